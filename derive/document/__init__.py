@@ -1,0 +1,1 @@
+"""Turns files into prose, formulas and declarations, and formulas into chains of tokens."""

@@ -1,0 +1,1 @@
+"""Arithmetics, samplers, quadrature and Monte Carlo. Knows nothing of derive."""
