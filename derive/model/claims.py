@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from derive.model.source import Edit, Note, Place, Source
-from derive.tree import Relation, Span, Symbol
+from derive.tree import Named, Relation, Span, Symbol
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class Claim:
     # The same claim, read in the same scope after edits of the source; None if they destroy it.
     edited: Callable[[Sequence[Edit]], Claim | None] | None = None
     id: str = ""  # a script's name for it
+    definitions: tuple[Named, ...] = ()  # the functions that it may call, each at its own parameters
 
 
 class Role(StrEnum):
