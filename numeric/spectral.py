@@ -1,0 +1,150 @@
+"""Eigenvalues, singular values and roots of symmetric matrices. Rational eigenvalues stay exact."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
+
+from numeric import linear
+from numeric.arithmetic import Arithmetic
+from numeric.errors import Undefined, Unsupported
+from numeric.values import (
+    Dual,
+    Scalar,
+    Value,
+    add,
+    as_integer,
+    dimensions,
+    divide,
+    enclosure,
+    entries,
+    filled,
+    from_entries,
+    identity,
+    is_zero,
+    leaves,
+    map_entries,
+    multiply,
+    rows_of,
+    sign,
+    subtract,
+    transpose,
+)
+
+MAX_SIZE = 64
+MAX_ROOT_DEGREE = 8
+
+
+def is_symmetric(value: Value) -> bool:
+    """For inexact entries: whether it may be."""
+    if type(value) is fmpq_mat:
+        return value == value.transpose()
+    return all(is_zero(x) or enclosure(x).contains(0) for x in leaves(subtract(value, transpose(value))))
+
+
+def definiteness(symmetric: fmpq_mat) -> int:
+    """The sign of the smallest eigenvalue, by Descartes' rule, which is exact when all roots are real."""
+    coefficients = (-symmetric).charpoly().coeffs()
+    return -1 if any(c < 0 for c in coefficients) else sign(coefficients[0])
+
+
+def _require_symmetric(value: Value) -> None:
+    if dimensions(value)[0] > MAX_SIZE:
+        raise Unsupported(f"eigenvalues are computed up to size {MAX_SIZE}")
+    if not is_symmetric(value):
+        raise Undefined("a matrix is not symmetric")
+
+
+def _real_roots(arithmetic: Arithmetic, polynomial: fmpq_poly) -> list[Scalar]:
+    roots: list[Scalar] = []
+    for factor, multiplicity in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            roots += [-factor[0] / factor[1]] * multiplicity
+        else:
+            roots += [arithmetic.inexact(root.real) for root, _ in factor.complex_roots()] * multiplicity
+    return roots
+
+
+def eigenvalues(arithmetic: Arithmetic, value: Value) -> list[Scalar]:
+    """With multiplicity and in ascending order, as far as their balls are apart."""
+    if dimensions(value) == (1, 1):
+        return [value]
+    _require_symmetric(value)
+    if type(value) is Dual:
+        return [_moved_eigenvalue(value, at) for at in eigenvalues(arithmetic, value.value)]
+    if type(value) is fmpq_mat:
+        found = _real_roots(arithmetic, value.charpoly())
+    else:
+        found = arithmetic.diagonalise(rows_of(value))[0]
+    return sorted(found, key=lambda x: enclosure(x).mid())
+
+
+def _moved_eigenvalue(value: Dual, at: Scalar) -> Dual:
+    """At a simple eigenvalue, the adjugate of A - λI is a multiple of the projection on its eigenvector."""
+    shifted = subtract(value.value, multiply(at, unit := identity(dimensions(value)[0])))
+    along_tangent, along_unit = (linear.determinant(Dual(value.level, shifted, d)) for d in (value.tangent, unit))
+    if is_zero(along_unit) or type(along_unit) is not Dual:
+        raise Undefined("a repeated eigenvalue is not differentiable")
+    slope = along_tangent.tangent if type(along_tangent) is Dual and along_tangent.level == value.level else fmpq(0)
+    return Dual(value.level, at, divide(slope, along_unit.tangent))
+
+
+def singular_values(arithmetic: Arithmetic, value: Value) -> list[Scalar]:
+    rows, columns = dimensions(value)
+    gram = multiply(transpose(value), value) if rows >= columns else multiply(value, transpose(value))
+    return [arithmetic.function("sqrt", x) for x in eigenvalues(arithmetic, gram)]
+
+
+def matrix_power(arithmetic: Arithmetic, value: Value, exponent: Scalar) -> Value:
+    """Any real power. One that is not an integer needs a positive semidefinite matrix."""
+    if (whole := as_integer(exponent)) is not None:
+        return linear.power(value, whole)
+    if dimensions(value) == (1, 1):
+        return arithmetic.power(value, exponent)
+    _require_symmetric(value)
+    if type(value) is fmpq_mat:
+        return _power_by_interpolation(arithmetic, value, exponent)
+    if type(exponent) is not fmpq or exponent.q > MAX_ROOT_DEGREE:
+        raise Unsupported("this power is computed only for a matrix with rational entries")
+    return linear.power(_root(arithmetic, value, int(exponent.q)), int(exponent.p))
+
+
+def _power_by_interpolation(arithmetic: Arithmetic, value: fmpq_mat, exponent: Scalar) -> Value:
+    """Lagrange's polynomial through the distinct eigenvalues."""
+    roots = _real_roots(arithmetic, value.minpoly())
+    if any(sign(root) < 0 for root in roots):
+        raise Undefined("a matrix with a fractional power is not positive semidefinite")
+    size = value.nrows()
+    arithmetic.spend(size**3)
+    weights = [arithmetic.power(root, exponent) for root in roots]
+    # Newton's divided differences, then Horner's rule.
+    for order in range(1, len(roots)):
+        for i in reversed(range(order, len(roots))):
+            weights[i] = divide(weights[i] - weights[i - 1], roots[i] - roots[i - order])
+    unit, result = identity(size), filled(size, size, fmpq(0))
+    for root, weight in reversed(list(zip(roots, weights, strict=True))):
+        result = add(multiply(result, subtract(value, multiply(root, unit))), multiply(weight, unit))
+    return result
+
+
+def _root(arithmetic: Arithmetic, value: Value, degree: int) -> Value:
+    if type(value) is fmpq_mat:
+        return _power_by_interpolation(arithmetic, value, fmpq(1, degree))
+    if type(value) is Dual:
+        # The tangent solves dA = Σ Xⁱ dX X^(q-1-i).
+        root = _root(arithmetic, value.value, degree)
+        terms = [linear.kronecker(linear.power(root, i), linear.power(root, degree - 1 - i)) for i in range(degree)]
+        solved = multiply(linear.inverse(reduce(add, terms)), from_entries(entries(value.tangent), 1))
+        return Dual(value.level, root, from_entries(entries(solved), dimensions(value)[1]))
+    values, basis = arithmetic.diagonalise(rows_of(value))
+    balls = [enclosure(x) for x in values]
+    if any(ball < 0 for ball in balls):
+        raise Undefined("a matrix with a fractional power is not positive semidefinite")
+    # Roots are operator monotone, so ‖A^p - B^p‖ ≤ ‖A - B‖^p; and ≤ ‖A - B‖ λ^(p-1) above a least eigenvalue λ.
+    error, least = 2 * max(ball.rad() for ball in balls), min(ball.lower() for ball in balls)
+    slack = error * least.root(degree) / least if least > error else error.root(degree) if error > 0 else error
+    middles = [arithmetic.inexact(ball.mid()) if ball.mid() > 0 else fmpq(0) for ball in balls]
+    roots = linear.diagonal([arithmetic.power(x, fmpq(1, degree)) for x in middles])
+    noise = arithmetic.inexact(arb(0, slack))
+    return map_entries(lambda x: x + noise, multiply(multiply(basis, roots), transpose(basis)))
