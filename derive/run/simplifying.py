@@ -1,0 +1,27 @@
+"""Derives one closed form, within the same limits as a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.model.results import Result, Verdict
+from derive.model.source import Place
+from derive.printing import latex
+from derive.read import read_expression
+from derive.run.pool import Failure, Limits, Pool
+from derive.simplify import simplify
+
+
+def closed_form(expression: str, declarations: Sequence[str], limits: Limits) -> tuple[str | None, Result]:
+    """The form as LaTeX with the result of checking it, or None with the reason."""
+    expr, assumptions = read_expression(expression, declarations)
+
+    def serve(_: None) -> tuple[str | None, Result]:
+        form, result = simplify(expr, assumptions)
+        return None if form is None else latex(form), result
+
+    with Pool(serve, limits) as pool:
+        [(_, answer)] = pool.answers([None])
+    if isinstance(answer, Failure):
+        return None, Result(Place("<expression>", 1), expression, Verdict.UNDECIDED, answer.reason)
+    return answer
