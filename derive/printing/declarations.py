@@ -46,13 +46,17 @@ def declaration(name: Symbol | t.Named) -> str:
     return "let " + describe(name).replace("$", "")
 
 
-def declarations(expressions: Iterable[Expr]) -> list[str]:
+def declarations(expressions: Iterable[Expr], functions: Iterable[t.Named] = ()) -> list[str]:
     """The lines after which the printed expressions read back."""
-    return [declaration(name) for name in vocabulary(expressions)]
+    return [declaration(name) for name in vocabulary(expressions, functions)]
 
 
-def vocabulary(expressions: Iterable[Expr]) -> list[Symbol | t.Named]:
-    """The symbols and definitions that the expressions mention, each once and after those that it depends on."""
+def vocabulary(expressions: Iterable[Expr], functions: Iterable[t.Named] = ()) -> list[Symbol | t.Named]:
+    """The symbols and definitions that the expressions mention, each once and after those that it depends on.
+
+    A call does not show how its function was defined: `functions` holds each at its own parameters.
+    """
+    defined = {function.name: function for function in functions}
     found: dict[str, Symbol | t.Named] = {}
     seen: set[tuple[Expr, frozenset[Symbol]]] = set()
 
@@ -63,24 +67,23 @@ def vocabulary(expressions: Iterable[Expr]) -> list[Symbol | t.Named]:
         for symbol in current.free:
             if symbol == t.size_symbol(symbol.name) and symbol not in indices:
                 found.setdefault(symbol.name, symbol)
-        if isinstance(current, t.Fold | t.Stack | t.Integral):
-            indices |= {current.variable}
-        # A derivative binds a twin without properties, so the symbol at which it is taken must come first.
-        for child in (current.point, *current.children) if isinstance(current, t.Derivative) else current.children:
+        children = current.children
+        match current:
+            case t.Fold() | t.Stack() | t.Integral():
+                indices |= {current.variable}
+            case t.Derivative():
+                # It binds a twin without properties, so the symbol at which it is taken must come first.
+                children = (current.point, *children)
+            case t.Named(name, arguments) if defined.get(name, current) != current:
+                children = (defined[name], *arguments)
+        for child in children:
             visit(child, indices)
         if isinstance(current, Symbol | t.Named):
-            known = found.setdefault(current.name, current)
-            if is_general(current) and not is_general(known):
-                found[current.name] = current
+            found.setdefault(current.name, current)
 
     for expression in expressions:
         visit(expression, frozenset())
     return list(found.values())
-
-
-def is_general(name: Symbol | t.Named) -> bool:
-    """Whether this use of a function shows its definition, rather than one of its values."""
-    return isinstance(name, Symbol) or all(isinstance(argument, Symbol) for argument in name.arguments)
 
 
 def property_words(properties: Property) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count
 
 from derive import tree as t
@@ -53,15 +53,15 @@ def piece(expression: Expr) -> Piece:
         case t.Filled(value, shape):
             return Piece(f"\\mathbf{{{value}}}_" + script(dimensions(shape)))
         case t.Sum(terms):
-            return summed(terms)
+            return summed(terms, piece)
         case t.Negation(operand):
             return Piece("-" + piece(operand).within(Level.GREEDY), Level.NEGATIVE)
         case t.Product(factors):
             return multiplied(list(flattened(factors)))
         case t.Quotient(numerator, denominator):
-            return Piece(f"\\frac{{{latex(numerator)}}}{{{latex(denominator)}}}", Level.FACTOR)
+            return Piece(f"\\frac{{{slashed(numerator).text}}}{{{slashed(denominator).text}}}", Level.FACTOR)
         case t.Power(base, exponent):
-            return scripted(piece(base), "^", slashed(exponent))
+            return scripted(piece(base), "^", slashed(exponent).text)
         case t.Transpose(operand):
             return scripted(piece(operand), "^", "\\top")
         case t.Call():
@@ -123,17 +123,21 @@ def block(rows: Sequence[Sequence[Expr]], i: int, j: int) -> str:
     return beside(rows[i][j], rows[i], [row[j] for row in rows])
 
 
-def slashed(exponent: Expr) -> str:
-    match exponent:
+def slashed(expression: Expr) -> Piece:
+    """For an exponent or a part of a fraction, where a term that is itself a fraction is written a/b."""
+    match expression:
         case t.Number(value) if "frac" in numeral(value).text:
-            return str(value)
-        case t.Negation(t.Quotient() as inner) if not slashed(inner).startswith("-"):
-            return "-" + slashed(inner)
-        case t.Quotient(numerator, denominator) if "frac" not in latex(numerator) + latex(denominator):
-            top = piece(numerator)
-            above = top.text if top.level is Level.NEGATIVE else top.within(Level.PRODUCT)
-            return f"{above}/{piece(denominator).within(Level.ATOM)}"
-    return latex(exponent)
+            return Piece(str(value), Level.NEGATIVE if value < 0 else Level.OPEN)
+        case t.Negation(operand):
+            return Piece("-" + slashed(operand).within(Level.GREEDY), Level.NEGATIVE)
+        case t.Sum(terms):
+            return summed(terms, slashed)
+        case t.Quotient(numerator, denominator):
+            top, bottom = piece(numerator), piece(denominator)
+            if "frac" not in top.text + bottom.text and len(bottom.text) < 20:
+                return Piece(f"{top.within(Level.PRODUCT)}/{bottom.within(Level.ATOM)}", Level.OPEN)
+            return Piece(f"\\frac{{{top.text}}}{{{bottom.text}}}", Level.FACTOR)
+    return piece(expression)
 
 
 def trailing(expression: Expr) -> Iterator[t.Binder]:
@@ -151,12 +155,12 @@ def spread(terms: Iterable[Expr]) -> Iterator[Expr]:
         yield from spread(term.terms) if isinstance(term, t.Sum) else (term,)
 
 
-def summed(nested: Sequence[Expr]) -> Piece:
+def summed(nested: Sequence[Expr], show: Callable[[Expr], Piece]) -> Piece:
     terms = list(spread(nested))
     text = ""
     for position, term in enumerate(terms, 1):
         negated = isinstance(term, t.Negation)
-        printed = piece(term.operand if isinstance(term, t.Negation) else term)
+        printed = show(term.operand if isinstance(term, t.Negation) else term)
         shown = printed.within(Level.GREEDY if negated else Level.INFIX)
         if shown == printed.text and any(takes_in(opened, terms[position:]) for opened in trailing(term)):
             shown = bracketed(shown)
@@ -174,13 +178,15 @@ def takes_in(opened: t.Binder, later: Sequence[Expr]) -> bool:
 
 
 def flattened(factors: Sequence[Expr]) -> Iterator[Expr]:
-    """Inner products lose their brackets, but for a scalar such as (xᵀy) among other matrices."""
-    matrices = sum(not factor.shape.is_scalar or collapses(factor) for factor in factors)
-    for factor in factors:
-        if isinstance(factor, t.Product) and not (matrices > 1 and collapses(factor)):
-            yield from flattened(factor.factors)
-        else:
-            yield factor
+    """Inner products lose their brackets, unless that would strand a scalar, such as (xᵀy), among matrices."""
+    matrices = [not factor.shape.is_scalar or collapses(factor) for factor in factors]
+    for position, factor in enumerate(factors):
+        stranded = (sum(matrices) > 1 and collapses(factor)) or (any(matrices[:position]) and is_scaled(factor))
+        yield from flattened(factor.factors) if isinstance(factor, t.Product) and not stranded else (factor,)
+
+
+def is_scaled(factor: Expr) -> bool:
+    return isinstance(factor, t.Product) and factor.factors[0].shape.is_scalar and not factor.shape.is_scalar
 
 
 def collapses(factor: Expr) -> bool:

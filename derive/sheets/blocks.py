@@ -1,0 +1,57 @@
+"""A sheet before it is written in any format. Nothing in it is escaped or trusted yet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Math(NamedTuple):
+    latex: str
+
+
+Words = list[str | Math]
+
+
+class Heading(NamedTuple):
+    level: int
+    words: Words
+
+
+class Paragraph(NamedTuple):
+    label: str
+    words: Words
+    small: bool = False
+
+
+class Row(NamedTuple):
+    """A formula, or the next link of the chain above it: then it starts with its relation."""
+
+    latex: str
+    label: str = ""
+    after: str = ""  # for such a link, its left side
+
+
+class Display(NamedTuple):
+    rows: list[Row]
+    declarations: tuple[str, ...] = ()  # hidden lines with which `derive check` reads the rows back
+
+
+class Reference(NamedTuple):
+    """What is said of some labelled rows."""
+
+    labels: list[str]
+    words: Words
+
+
+Block = Heading | Paragraph | Display | Reference
+
+
+def prose(text: str) -> Words:
+    """Text with its mathematics between dollars."""
+    return [Math(part) if index % 2 else part for index, part in enumerate(re.split(r"\$([^$]+)\$", text)) if part]
+
+
+def joined(parts: Iterable[Words], separator: str) -> Words:
+    return [word for part in parts for word in (separator, *part)][1:]

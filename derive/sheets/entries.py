@@ -1,0 +1,64 @@
+"""Scripts and documents in one form: sections of entries, each a few checked steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from derive.api.book import Book, Kind, Passage, Script, Step
+from derive.model.claims import Claim, Goal, Transcript
+from derive.model.results import Result
+from derive.model.source import Place
+from derive.sheets.blocks import Words, prose
+
+
+class CheckedStep(NamedTuple):
+    claim: Claim
+    as_printed: bool
+    by: str
+    result: Result
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return self.claim.reading.goals
+
+
+class Entry(NamedTuple):
+    passage: Passage
+    steps: list[CheckedStep]
+
+
+class Section(NamedTuple):
+    title: Words
+    introduction: Words
+    entries: list[Entry]
+
+
+def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Section]:
+    remaining = iter(results)
+
+    def checked(passages: Sequence[Passage]) -> list[Entry]:
+        return [Entry(p, [CheckedStep(*step, next(remaining)) for step in p.steps]) for p in passages]
+
+    if isinstance(material, Book):
+        return [Section(*headed(script), checked(script.passages)) for script in material.scripts]
+    files = groupby(material.claims, key=lambda claim: claim.place.file)
+    return [Section([file], [], checked(list(chains(list(claims))))) for file, claims in files]
+
+
+def headed(script: Script) -> tuple[Words, Words]:
+    """A script's title is the first line of its docstring."""
+    title, _, introduction = script.docstring.strip().partition("\n")
+    return prose(title) or [PurePath(script.file).name], prose(introduction.strip())
+
+
+def chains(claims: Sequence[Claim]) -> Iterator[Passage]:
+    for _, group in groupby(claims, key=lambda claim: claim.chain or id(claim)):
+        steps = [Step(claim) for claim in group]
+        yield Passage(Kind.DERIVATION, steps[0].claim.place, steps=steps)
+
+
+def located(place: Place) -> str:
+    return f"Line {place.line}" if place.cell is None else f"Cell {place.cell}, line {place.line}"

@@ -1,0 +1,111 @@
+"""What a sheet says about one result: the formula, its assumptions, its verdict, its counterexample."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derive import tree as t
+from derive.model.claims import Claim
+from derive.model.results import Counterexample, Result, Verdict
+from derive.printing import describe, latex, vocabulary
+from derive.report.details import conditions, describe_trials
+from derive.report.escape import one_line
+from derive.sheets.blocks import Block, Display, Math, Paragraph, Row, Words, joined, prose
+from derive.sheets.measure import measure
+
+LONGEST_DEFINITION = 400
+VERDICTS = {
+    Verdict.PROVED: "proved for all sizes",
+    Verdict.VERIFIED: "verified with symbolic entries at small sizes",
+    Verdict.TESTED: "tested numerically",
+}
+# What an author's own text holds for the sake of its layout.
+LAYOUT = re.compile(r"\\(?:label|tag)\*?\{[^{}]*\}|\\(?:nonumber|notag)\b")
+ALIGNMENT = re.compile(r"(\\begin\{(\w*matrix|cases)\}.*?\\end\{\2\})|\\\\(?:\[\w+\])?|(?<!\\)&")
+
+
+def as_written(text: str, claim: Claim | None) -> Row:
+    """The author's own text if it can be typeset without their macros; else the formula as it was read."""
+    tidy = one_line(ALIGNMENT.sub(lambda found: found[1] or " ", LAYOUT.sub("", one_line(text))))
+    if measure(tidy) is None and claim is not None and len(claim.reading.goals) == 1:
+        printed = latex(claim.reading.goals[0].relation)
+        return Row(printed if measure(printed) else tidy)
+    return Row(tidy)
+
+
+def phrase(text: str) -> Words:
+    """A condition or assumption from a result, which may be words, LaTeX, or words with LaTeX between dollars."""
+    outside_commands = re.sub(r"\\(?:text|operatorname|math[a-z]+)\{[^{}]*\}|\\[A-Za-z]+", "", text)
+    if "$" in text:
+        return prose(text)
+    if not re.search(r"[a-z]{3}|\b(is|of|or|in)\b", outside_commands):
+        return [Math(text)]
+    subject, verb, rest = (re.split(r"( (?:is|are|has) )", text, maxsplit=1) + ["", ""])[:3]
+    return [*phrase(subject), verb, *phrase(rest)] if verb else [text]
+
+
+def value(text: str) -> Words:
+    """A value of a counterexample, such as `-1/2`, `[[1, 0], [0, 1]]` or a law in words."""
+    text = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text) if " with " not in text else text
+    if found := re.fullmatch(r"\[\[([^a-z]*?(?:cdot[^a-z]*?)*)\]\]", text):
+        rows = (row.replace(",", " &") for row in found[1].split("], ["))
+        return [Math("\\begin{pmatrix} " + " \\\\ ".join(rows) + " \\end{pmatrix}")]
+    return phrase(text)
+
+
+def counterexample(example: Counterexample) -> Words:
+    values = [
+        [*phrase(name.replace("law of ", "the law of $", 1) + "$"), " is ", text]
+        if name.startswith("law of ")
+        else [Math(name), " = ", *value(text)]
+        for name, text in example.values
+    ]
+    start: Words = ["With ", *joined(values, ", "), ", the"] if values else ["The"]
+    return [*start, " left side is ", *value(example.left), " and the right side is ", *value(example.right), "."]
+
+
+def failure(result: Result) -> Words:
+    if result.counterexample:
+        return counterexample(result.counterexample)
+    return prose(result.reason[:1].upper() + result.reason[1:].rstrip(".") + ".")
+
+
+def verdict(result: Result) -> Words:
+    """How a claim holds, with all that this rests on."""
+    parts: list[Words] = [[VERDICTS[result.verdict]]]
+    if result.verdict is Verdict.TESTED and result.trials:
+        parts[0].append(f" (trials: {describe_trials(replace(result.trials, sizes=()))})")
+    for lead, items in (("provided ", conditions(result)), ("citing ", result.proof.cites if result.proof else ())):
+        if items:
+            parts.append([lead, *joined(map(phrase, items), "; ")])
+    return joined(parts, ", ")
+
+
+def names_in(claims: Sequence[Claim]) -> list[t.Symbol | t.Named]:
+    goals = [goal for claim in claims for goal in claim.reading.goals]
+    relations = [relation for goal in goals for relation in (goal.relation, *goal.assumptions)]
+    return vocabulary(relations, [function for claim in claims for function in claim.definitions])
+
+
+def setting(claims: Sequence[Claim]) -> Iterator[Paragraph]:
+    """What is known of each name in these claims."""
+    clauses = [
+        prose(clause if len(clause := describe(name)) < LONGEST_DEFINITION else f"${latex(name)}$ is too long to print")
+        for name in names_in(claims)
+        if name != t.size_symbol(name.name)
+    ]
+    if clauses:
+        yield Paragraph("Setting", [*joined(clauses, "; "), "."], small=True)
+
+
+def assuming(assumptions: Sequence[t.Relation]) -> Iterator[Paragraph]:
+    if assumptions:
+        yield Paragraph("Assuming", [*joined(([Math(latex(a))] for a in assumptions), ", "), "."], small=True)
+
+
+def result_blocks(result: Result) -> list[Block]:
+    said = [*verdict(result), "."] if result.verdict.holds else failure(result)
+    steps = (Paragraph("", prose(step)) for step in (result.proof.steps if result.proof else ()))
+    return [Display([as_written(result.statement, None)]), Paragraph(result.verdict.capitalize(), said), *steps]
