@@ -81,17 +81,11 @@ class _Joiner:
         self.columns: dict[int, _Draft] = {}
 
     def join(self) -> list[Chain]:
-        pending_joint = ""
         for index, phrase in enumerate(self.phrases):
-            current = self.current
-            if current and phrase.words and not current.related and current.joint not in _MAIN_JOINTS | {","}:
-                # The words of `if $A$ is symmetric` belong to the condition.
-                if not phrase.units or phrase.new_row or phrase.words[0].word.startswith(("is ", "are ")):
-                    current.units += phrase.words
+            if self.current and _describes(phrase, self.current):
+                self.current.units += phrase.words
             if not phrase.units:
-                pending_joint = phrase.joint
                 continue
-            phrase.joint, pending_joint = phrase.joint or pending_joint, ""
             self.current = self.continued(index) or self.started(phrase)
             self.current.add(phrase)
             if phrase.related and phrase.column:
@@ -140,8 +134,8 @@ class _Joiner:
         if self.phrases[index].related:
             return True
         for phrase in self.phrases[index + 1 : index + 50]:
-            aligned = bool(phrase.units) and phrase.units[0].link is not None
-            if phrase.new_row or phrase.joint or not (aligned or phrase.punctuation and not phrase.wide):
+            listed = phrase.punctuation and not phrase.wide
+            if phrase.new_row or phrase.joint or not (listed or phrase.units and phrase.units[0].link):
                 break
             if phrase.related:
                 return True
@@ -171,8 +165,14 @@ class _Joiner:
             return False
         first = phrase.units[0].text
         counts = first.isdigit() or first == r"\ldots" or current.units[-1].text == r"\ldots"
-        aligned = index + 1 < len(self.phrases) and not self.phrases[index + 1].punctuation
-        return counts and not (aligned and self.states(index)) or not self.states(index)
+        return counts or not self.states(index)
+
+
+def _describes(phrase: Phrase, draft: _Draft) -> bool:
+    """Whether the words before a phrase end a condition, as in `if $A$ is symmetric`."""
+    if not phrase.words or draft.related or draft.joint in _MAIN_JOINTS | {","}:
+        return False
+    return not phrase.units or phrase.new_row or phrase.words[0].word.startswith(("is ", "are "))
 
 
 def _leads_on(joint: str) -> bool:

@@ -11,7 +11,7 @@ from derive.document.events import Break, BreakKind, Directive, Event, Formula
 from derive.document.files import read_file
 from derive.document.macros import Macros
 from derive.document.timeline import Timeline, trimmed
-from derive.document.tokenizer import tokenizer
+from derive.document.tokens import tokenizer
 from derive.model.source import InputError, Source
 
 _LINE = re.compile(r"^[^\S\n]*(?:%+[^\S\n]*(?=derive:))?(?:derive:)?([^\n]*)", re.MULTILINE)

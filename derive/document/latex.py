@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from derive.document import vocabulary as known
@@ -25,20 +26,26 @@ _BARE_NAME = re.compile(r"[^\s{}\\%]+")
 _OPENS = re.compile(r"\s*(?:\\begin\s*\{([^{}]*)\}|(\\\[|\$\$?|\\\(|\\ensuremath))")
 _PLAIN = re.compile(r"(?:[\w\s.,'-]|\\xspace)*")
 
-_HEADINGS = frozenset(
-    r"\part \chapter \section \subsection \subsubsection \paragraph \subparagraph \frametitle \exercise".split()
+_HEADINGS = known.names(
+    r"\part \chapter \section \subsection \subsubsection \paragraph \subparagraph \frametitle \exercise"
 )
-_UNREAD_ENVIRONMENTS = frozenset(
-    """verbatim Verbatim lstlisting minted comment alltt tikzpicture picture pspicture tikzcd axis filecontents
-    thebibliography algorithmic Sinput Soutput""".split()
+_UNREAD_ENVIRONMENTS = known.names("""
+    verbatim Verbatim lstlisting minted comment alltt tikzpicture picture pspicture tikzcd axis filecontents
+    thebibliography algorithmic Sinput Soutput
+""")
+# Their arguments give positions and widths.
+_LAID_OUT = known.names(
+    "figure table tabular tabularx minipage column columns frame vbframe enumerate itemize multicols textblock"
 )
-_REFERENCES = frozenset(r"\ref \eqref \cref \Cref \autoref \vref".split())
+_REFERENCES = known.names(r"\ref \eqref \cref \Cref \autoref \vref")
 # Commands whose arguments are not the author's words, and how many they have.
 _UNREAD_ARGUMENTS = dict.fromkeys(
-    r"""\cite \citep \citet \citealp \includegraphics \vspace \hspace \color \textcolor \colorbox \index \bibliography
-    \bibliographystyle \pageref \href \documentclass \newif \tikzset \hypersetup \scalebox \pagestyle \todo""".split(),
+    known.names(r"""
+    \cite \citep \citet \citealp \includegraphics \vspace \hspace \color \textcolor \colorbox \index \bibliography
+    \bibliographystyle \pageref \href \documentclass \newif \tikzset \hypersetup \scalebox \pagestyle \todo
+"""),
     1,
-) | dict.fromkeys(r"\setlength \setcounter \addtolength \resizebox \texorpdfstring \newtheorem".split(), 2)
+) | dict.fromkeys(known.names(r"\setlength \setcounter \addtolength \resizebox \texorpdfstring \newtheorem"), 2)
 _SPOKEN = {"~": " ", "&": " ", "{": "", "}": "", r"\%": "%", r"\&": "&", r"\$": "$", r"\_": "_", r"\#": "#"}
 _SPOKEN |= {r"\ldots": "...", r"\dots": "...", r"\-": "", r"\'": "", r"\"": "", r"\`": "", r"\^": ""}
 
@@ -57,10 +64,8 @@ def read_latex(source: Source, timeline: Timeline) -> None:
     if root and root.resolve() != path.resolve():
         before = Timeline(path, timeline.macros)
         if root_source := before.enter(root, str(root), source, 0):
-            try:
+            with suppress(_ChapterReached):
                 _Scanner(root_source, before, root.parent, stop_at=path.resolve()).scan()
-            except _ChapterReached:
-                pass
     _Scanner(source, timeline, (root or path).parent).scan()
 
 
@@ -105,6 +110,9 @@ class _Scanner:
             self.end((cursor.group() or "").strip())
         elif mark in (r"\input", r"\include", r"\subfile"):
             self.include(cursor.group() or cursor.match(_BARE_NAME) or "", start)
+        elif mark == r"\IfFileExists":  # so its absence is no news
+            if locate(cursor.group() or "", [self.folder], LATEX) is None:
+                cursor.group()
         elif mark in (r"\import", r"\subimport"):
             self.include(os.path.join(cursor.group() or "", cursor.group() or ""), start)
         elif mark in (r"\usepackage", r"\RequirePackage"):
@@ -261,11 +269,6 @@ class _Scanner:
         if included := self.timeline.enter(path, name, self.source, start):
             _Scanner(included, self.timeline, self.folder, self.stop_at).scan()
             self.timeline.open_files.pop()
-
-
-_LAID_OUT = frozenset(
-    "figure table tabular tabularx minipage column columns frame vbframe enumerate itemize multicols textblock".split()
-)
 
 
 def _opens_mathematics(body: str) -> str:

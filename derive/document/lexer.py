@@ -14,9 +14,10 @@ _LEXEME = re.compile(
     rf"(%[^\n]*\n?[ \t]*)|(\s+)|\\(?:[a-zA-Z]+|.)|#\d|[{_RAISED}]+|[{_LOWERED}]+|.[\u0300-\u036f\u20d7]*", re.DOTALL
 )
 
-_SIGNS = dict(
-    pair.split("=", 1)
-    for pair in r"""
+_SIGNS: dict[str, str] = dict(
+    re.findall(
+        r"(\S)=(\S+)",
+        r"""
     −=- –=- ‐=- ‑=- ∗=* ⋆=* ×=\times ·=\cdot ⋅=\cdot ∙=\cdot ÷=\div ⁄=/ ∕=/ ±=\pm ∓=\mp ∘=\circ ⊗=\otimes ⊙=\odot
     ⊕=\oplus ≤=\le ⩽=\le ≦=\le ≥=\ge ⩾=\ge ≧=\ge ≠=\ne ≈=\approx ≃=\simeq ≅=\cong ≡=\equiv ∼=\sim ∝=\propto ≔=\coloneqq
     ≕=\eqqcolon ≜=\triangleq ≝=\triangleq ≺=\prec ≻=\succ ⪯=\preceq ≼=\preceq ⪰=\succeq ≽=\succeq ≪=\ll ≫=\gg ∈=\in
@@ -26,7 +27,8 @@ _SIGNS = dict(
     †=\dagger ′=' ’=' ″='' ‖=\| ∥=\| ∣=\mid ⟨=\langle ⟩=\rangle 〈=\langle 〉=\rangle ⌊=\lfloor ⌋=\rfloor ⌈=\lceil
     ⌉=\rceil …=\ldots ⋯=\ldots ⋮=\vdots ⋱=\ddots ℓ=\ell ∆=\Delta ϵ=\epsilon ε=\varepsilon ϕ=\phi φ=\varphi ϑ=\vartheta
     ϱ=\varrho ς=\varsigma ϖ=\varpi λ=\lambda Λ=\Lambda ο=o ■=\qed □=\qed ∎=\qed
-    """.split()
+    """,
+    )
 )
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot", "\u20d7": "vec"}
 _FONTS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "BOLD": "mathbf"}
@@ -65,9 +67,10 @@ def as_latex(lexeme: str) -> str:
         return "_{" + plain + "}"
     if form == "<fraction>":
         return "\\frac{" + plain.replace("⁄", "}{") + "}"
-    *base, mark = unicodedata.normalize("NFD", lexeme)
+    parts = unicodedata.normalize("NFD", lexeme)
+    base, mark = parts[:-1], parts[-1]
     if base and mark in _ACCENTS:
-        return f"\\{_ACCENTS[mark]}{{{''.join(base)}}}"
+        return f"\\{_ACCENTS[mark]}{{{base}}}"
     name = unicodedata.name(first, "")
     if form == "<font>":
         return next((f"\\{font}{{{plain}}}" for word, font in _FONTS.items() if word in name), plain)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.document import limits
 from derive.document.events import FormulaError, Token
 from derive.document.lexer import lex, lexemes
+from derive.document.vocabulary import names
 
 
 class Macro(NamedTuple):
@@ -25,11 +26,11 @@ class Macro(NamedTuple):
 Lookup = Callable[[str], Macro | None]
 
 # Redefinitions of these change their looks only, by means that are beyond a formula reader.
-_FIXED = frozenset(
-    r"""\left \right \middle \begin \end \label \ref \eqref \tag \frac \sqrt \textcolor \color \item \input \include
-    \section \subsection \subsubsection \paragraph \chapter \widebar \widecheck \overbar \bigtimes \coloneqq \[ \] \( \)
-    \\ \text \mathbf \mathrm \mathcal \mathbb \boxed \underbrace \overbrace \cdot \sum \prod \int""".split()
-)
+_FIXED = names(r"""
+    \left \right \middle \begin \end \label \ref \eqref \tag \frac \sqrt \textcolor \color \item \input \include
+    \section \subsection \subsubsection \paragraph \chapter \widebar \widecheck \overbar \bigtimes \coloneqq \[ \] \(
+    \) \\ \text \mathbf \mathrm \mathcal \mathbb \boxed \underbrace \overbrace \cdot \sum \prod \int
+""")
 _OPERATORS = ("argmin", "argmax", "tr", "Tr", "trace", "rank", "diag", "Var", "Cov")
 # What packages and notebook renderers supply, and authors therefore use without a definition.
 _CUSTOMARY = {

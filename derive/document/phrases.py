@@ -13,11 +13,11 @@ from derive.document.events import Link, Token
 ROW = "\\\\"
 _LAYOUT = (ROW, "&", r"\quad")
 _PUNCTUATION = (",", ";", ".")
-_CONNECTIVES = frozenset(
-    """where with for and or if when whenever while since because as by so thus hence then therefore given provided
+_CONNECTIVES = known.names("""
+    where with for and or if when whenever while since because as by so thus hence then therefore given provided
     assuming using such subject s.t. st i.e. e.g. iff implies otherwise else whereas but let from yields gives
-    subjectto forall that which""".split()
-)
+    subjectto forall that which
+""")
 _JOINTS = {"s.t.": "subject to", "s.t": "subject to", "st": "subject to", "subjectto": "subject to"}
 _JOINTS |= {"iff": r"\Leftrightarrow", "if and only if": r"\Leftrightarrow", "implies": r"\Rightarrow"}
 _JOINTS |= {"forall": "for all", r"\because": "because", r"\land": "and", r"\wedge": "and"}
@@ -182,7 +182,8 @@ class _Cutter:
             gap = self.gap()
             gap.new_row, gap.tabs, gap.wide, self.tabs = True, 0, False, 0
         elif text == "&":
-            self.gap().tabs += 1
+            if not self.aligns_relation():
+                self.gap().tabs += 1
             self.tabs += 1
         elif text == r"\quad":
             self.gap().wide = True
@@ -202,6 +203,11 @@ class _Cutter:
                 phrase.column, phrase.related, self.related = self.tabs, True, True
             phrase.units.append(unit)
             self.last = unit
+
+    def aligns_relation(self) -> bool:
+        """Whether an `&` only lines up the relation sign next to it."""
+        units = self.phrases[-1].units
+        return bool(units) and (units[-1].link is not None or bool(self.pending) and self.pending[-1].link is not None)
 
     def is_decimal_point(self, unit: Unit) -> bool:
         return unit.text == "." and bool(self.pending) and self.pending[-1].text.isdigit()

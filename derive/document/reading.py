@@ -12,7 +12,7 @@ from derive.document.files import LATEX, NOTEBOOK, clean, read_file
 from derive.document.latex import read_latex
 from derive.document.macros import Macros
 from derive.document.timeline import Timeline, trimmed
-from derive.document.tokenizer import tokenizer
+from derive.document.tokens import tokenizer
 from derive.model.source import Source
 
 

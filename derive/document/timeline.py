@@ -11,9 +11,10 @@ from derive.document.definitions import take_definitions
 from derive.document.events import Break, BreakKind, Directive, Event, Formula, FormulaError, Prose, Token, Tokenizer
 from derive.document.files import read_file
 from derive.document.macros import Macros
-from derive.document.tokenizer import tokenizer
+from derive.document.tokens import tokenizer
 from derive.model.source import InputError, Note, Source
 
+_PARAGRAPH = Break(BreakKind.PARAGRAPH)
 _LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{([^{}]*)\}|\\q?quad\s*\((\d[\d.]*)\)")
 _DIRECTIVE = re.compile(r"%+[^\S\n]*derive[^\S\n]*:([^\n]*)")
 
@@ -43,7 +44,10 @@ class Timeline:
 
     def flush(self) -> None:
         if self._words_end:
-            self.events.append(Prose(" ".join("".join(self._words).split())))
+            words = " ".join("".join(self._words).split())
+            if words[0].islower() and self.events[-1:] == [_PARAGRAPH] and _is_display(self.events[-2:-1]):
+                del self.events[-1], self.ends[-1]
+            self.events.append(Prose(words))
             self.ends.append(self._words_end)
         self._words, self._words_end = [], None
 
@@ -91,10 +95,25 @@ class Timeline:
             return
         labels += tuple((found[1] or found[2] or "").strip() for found in _LABEL.finditer(text))
         self.flush()
+        postponed = self._resume_sentence() if display else []
         for label in labels:
             self.label(label)
         tokenize = _unquoting(tokenizer(self.macros), quoted) if quoted else tokenizer(self.macros)
         self.add(Formula(source, start, end, tokenize, display, labels), source, end)
+        for event in postponed:
+            self.add(event, source, end)
+
+    def _resume_sentence(self) -> list[Event]:
+        """Take back the breaks between an unfinished sentence and its display: Markdown needs blank lines there."""
+        start = len(self.events)
+        while start and self.events[start - 1] in (_PARAGRAPH, Break(BreakKind.END, "itemize")):
+            start -= 1
+        before = self.events[start - 1] if start else None
+        if not isinstance(before, Prose) or before.text.endswith((".", "!", "?")):
+            return []
+        postponed = [event for event in self.events[start:] if event != _PARAGRAPH]
+        del self.events[start:], self.ends[start:]
+        return postponed
 
     def unclosed(self, source: Source, start: int, end: int) -> None:
         """Mathematics that opens here and never closes is a formula that cannot be read."""
@@ -122,11 +141,15 @@ class Timeline:
             except InputError as error:
                 self.note(str(error), source, offset)
                 return None
-            self.add(Break(BreakKind.PARAGRAPH), source, offset + 1)
+            self.add(_PARAGRAPH, source, offset + 1)
             self.open_files.append(path.resolve())
             self.sources.append(included)
             return included
         return None
+
+
+def _is_display(events: list[Event]) -> bool:
+    return any(isinstance(event, Formula) and event.display for event in events)
 
 
 def _unquoting(tokenize: Tokenizer, depth: int) -> Tokenizer:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 
-def _set(names: str) -> frozenset[str]:
-    return frozenset(names.split())
+def names(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
 
 
 def _synonyms(table: str) -> dict[str, str]:
@@ -92,25 +92,30 @@ DIGRAPHS = {
     (r"\mid", r"\mid"): r"\|",
 }
 
-RELATIONS = _set(r"""
+RELATIONS = names(r"""
     = := =: \equiv \ne < > \le \ge \prec \preceq \succ \succeq \sim \approx \propto \in \subset \to \leftarrow \ll \gg
 """)
-IMPLICATIONS = _set(r"\Rightarrow \Leftarrow \Leftrightarrow")
-OPERATORS = _set(r"+ - / \pm \mp \cdot \times \div \otimes \odot \oplus \circ \cup \cap")
-OPENERS = _set(r"( [ \{ \langle \lfloor \lceil")
-CLOSERS = _set(r") ] \} \rangle \rfloor \rceil")
+IMPLICATIONS = names(r"\Rightarrow \Leftarrow \Leftrightarrow")
+OPERATORS = names(r"+ - / \pm \mp \cdot \times \div \otimes \odot \oplus \circ \cup \cap")
+OPENERS = names(r"( [ \{ \langle \lfloor \lceil")
+CLOSERS = names(r") ] \} \rangle \rfloor \rceil")
 # Tokens after which an operand is due.
-EXPECTANT = RELATIONS | OPERATORS | OPENERS | _set(r"^ _ \lvert \lVert")
+EXPECTANT = RELATIONS | OPERATORS | OPENERS | names(r"^ _ \lvert \lVert")
 
 # These two pass from the tokeniser to the splitter only: `REMARK { text } sign` and `NAMED { name } { expression }`.
 REMARK = r"\@remark"
 NAMED = r"\@named"
 
-DECORATIONS = _set(r"""
-    \mathbf \mathbb \mathcal \mathfrak \hat \tilde \bar \check \vec \dot \ddot \breve \acute \grave \mathring \underline
+DECORATIONS = names(r"""
+    \mathbf \mathbb \mathcal \mathfrak \hat \tilde \bar \check \vec \dot \ddot \breve \acute \grave \mathring
+    \underline
 """)
-UPRIGHT = _set(r"\mathrm \operatorname \operatornamewithlimits \mathsf \mathit \mathtt \mathup \symup")
-TEXT = _set(r"""
+# Operators under which `\underset` puts a subscript; named without a backslash.
+WITH_LIMITS = names("""
+    arg min max argmin argmax sup inf lim limsup liminf plim sum prod minimize maximize minimise maximise E mathbb
+""")
+UPRIGHT = names(r"\mathrm \operatorname \operatornamewithlimits \mathsf \mathit \mathtt \mathup \symup")
+TEXT = names(r"""
     \text \textrm \textnormal \textup \textit \textsf \texttt \textsc \textsl \textmd \textbf \emph \mbox \hbox \fbox
 """)
 FONT_SWITCHES = {
@@ -122,15 +127,15 @@ FONT_SWITCHES = {
     r"\tt": r"\mathrm",
     r"\it": r"\mathrm",
 }
-STYLES = _set(r"""
+STYLES = names(r"""
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \tiny \scriptsize \footnotesize \small \normalsize \large
     \Large \LARGE \huge \Huge \normalfont \upshape \itshape \bfseries \rmfamily \sffamily \em
 """)
-SILENT = STYLES | _set(r"""
+SILENT = STYLES | names(r"""
     \limits \nolimits \displaylimits \nonumber \notag \qed \qedhere \blacksquare \hline \hdashline \toprule \midrule
-    \bottomrule \relax \protect \allowbreak \displaybreak \nobreak \mathstrut \strut \pause \xspace \centering \noindent
-    \begingroup \endgroup \delimsize \! \/ \- \negthinspace \negmedspace \negthickspace \smallskip \medskip \bigskip
-    \checkmark \footnotemark \hfil \par $ \( \) \[ \]
+    \bottomrule \relax \protect \allowbreak \displaybreak \nobreak \mathstrut \strut \pause \xspace \centering
+    \noindent \begingroup \endgroup \delimsize \! \/ \- \negthinspace \negmedspace \negthickspace \smallskip \medskip
+    \bigskip \checkmark \footnotemark \hfil \par $ \( \) \[ \]
 """)
 # In eighteenths of a quad.
 SPACES = {r"\,": 3, r"\thinspace": 3, r"\:": 4, r"\>": 4, r"\medspace": 4, r"\;": 5, r"\thickspace": 5, "~": 6}
@@ -138,25 +143,29 @@ SPACES |= {"\\ ": 6, "\\\n": 6, "\\\t": 6, "\\": 6, r"\space": 6, r"\enspace": 9
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 # Commands that vanish with this many arguments.
 DISCARDED = dict.fromkeys(
-    r"""\label \tag \phantom \hphantom \vphantom \color \vspace \noalign \cline \footnote \cite \citep \citet \index
-    \tikzmark \rowcolor \cellcolor \eqno \leqno \require \marginnote""".split(),
+    names(r"""
+    \label \tag \phantom \hphantom \vphantom \color \vspace \noalign \cline \footnote \cite \citep \citet \index
+    \tikzmark \rowcolor \cellcolor \eqno \leqno \require \marginnote
+"""),
     1,
 ) | {r"\rule": 2, r"\setlength": 2}
 # Commands that leave their last argument, after this many others.
 TRANSPARENT = dict.fromkeys(
-    r"""\boxed \Aboxed \ensuremath \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathinner \mathpunct \smash
+    names(r"""
+    \boxed \Aboxed \ensuremath \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathinner \mathpunct \smash
     \mathclap \mathllap \mathrlap \clap \llap \rlap \lefteqn \shoveleft \shoveright \cancel \bcancel \xcancel \alert
-    \only \uncover \visible \onslide \mathnormal \bbox \vcenter \mathlarger \mathsmaller \displaylines""".split(),
+    \only \uncover \visible \onslide \mathnormal \bbox \vcenter \mathlarger \mathsmaller \displaylines
+"""),
     0,
 )
-TRANSPARENT |= dict.fromkeys(r"\textcolor \mathcolor \colorbox \raisebox \scalebox \cancelto \class \href".split(), 1)
+TRANSPARENT |= dict.fromkeys(names(r"\textcolor \mathcolor \colorbox \raisebox \scalebox \cancelto \class \href"), 1)
 TRANSPARENT |= {r"\fcolorbox": 2, r"\resizebox": 2, r"\multicolumn": 2}
 
 # Environments are named here without their star.
-DISPLAYS = _set("""
+DISPLAYS = names("""
     equation align gather multline eqnarray flalign alignat xalignat displaymath dmath IEEEeqnarray empheq
 """)
-ROWS = DISPLAYS | _set("split aligned gathered alignedat multlined subequations math")
-WITH_ARGUMENT = _set("alignat xalignat alignedat IEEEeqnarray empheq array subarray")
-MATRICES = _set("matrix pmatrix bmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix vmatrix Vmatrix")
-CASES = _set("cases dcases rcases")
+ROWS = DISPLAYS | names("split aligned gathered alignedat multlined subequations math")
+WITH_ARGUMENT = names("alignat xalignat alignedat IEEEeqnarray empheq array subarray")
+MATRICES = names("matrix pmatrix bmatrix Bmatrix smallmatrix psmallmatrix bsmallmatrix vmatrix Vmatrix")
+CASES = names("cases dcases rcases")

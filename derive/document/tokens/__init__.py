@@ -1,0 +1,26 @@
+"""Turns the LaTeX of a formula into tokens: macros expanded, layout dropped, one spelling for each thing."""
+
+from __future__ import annotations
+
+from derive.document import limits
+from derive.document.definitions import take_definitions
+from derive.document.events import FormulaError, Token, Tokenizer
+from derive.document.macros import Macros
+from derive.document.tokens import environments, layout, remarks, structure, text
+from derive.document.tokens.bars import pair_delimiters
+from derive.document.tokens.reader import Reader
+
+_HANDLERS = layout.HANDLERS | structure.HANDLERS | text.HANDLERS | remarks.HANDLERS | environments.HANDLERS
+
+
+def tokenizer(macros: Macros) -> Tokenizer:
+    """Tokenises with the macros as they are now, whatever is defined later."""
+    lookup = macros.snapshot()
+
+    def tokenize(latex: str, offset: int) -> list[Token]:
+        if len(latex) > limits.FORMULA_CHARACTERS:
+            raise FormulaError(f"the formula is longer than {limits.FORMULA_CHARACTERS:,} characters")
+        tokens = Reader(take_definitions(latex, Macros()), offset, lookup, _HANDLERS).until("", None)
+        return pair_delimiters([token for token in tokens if token.text != " "])
+
+    return tokenize
