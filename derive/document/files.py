@@ -31,7 +31,7 @@ def read_file(path: Path) -> str:
     if "\ufffd" in text or "\0" in text:
         from charset_normalizer import from_bytes
 
-        encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+        encodings = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if "\0" in text else ["utf_8", "cp1252", "latin_1"]
         best = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
         text = "\0" if best is None else str(best)
     if "\0" in text:
