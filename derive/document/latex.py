@@ -77,6 +77,7 @@ class _Scanner:
         self.stop_at = stop_at
         self.cursor = Cursor(source.text)
         self.first_event = len(timeline.events)
+        self.lookahead = 2 * len(source.text)  # commands that searches for a \fi may pass, in all
         self.dead_branches: dict[int, int] = {}  # from the end of an \else to the end of its \fi
 
     def scan(self) -> None:
@@ -244,6 +245,9 @@ class _Scanner:
     def branch_end(self, start: int, closers: tuple[str, ...]) -> int:
         depth = 0
         for mark in _CONDITIONAL.finditer(self.source.text, start):
+            self.lookahead -= 1
+            if self.lookahead < 0:
+                break
             if depth == 0 and mark[0] in closers:
                 return mark.end()
             depth += (mark[0].startswith(r"\if") and mark[0] not in _NOT_CONDITIONALS) - (mark[0] == r"\fi")

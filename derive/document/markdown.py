@@ -37,7 +37,7 @@ _MARK = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_DIRECTIVE = re.compile(r"^[\s>]*?derive[^\S\n]*:([^\n]*)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^[ \t>]*derive[^\S\n]*:([^\n]*)", re.MULTILINE)
 _LABEL_AFTER = re.compile(
     r"[ \t]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[ \t]*$)|\s*:eqlabel:`([^`\n]+)`", re.MULTILINE
 )

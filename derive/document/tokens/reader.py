@@ -44,6 +44,7 @@ class Reader:
                 break
             if token.text in known.FONT_SWITCHES or token.text in (r"\over", r"\choose"):
                 switches.append((len(out), token))
+                self.check_depth(len(switches), token)
             else:
                 self.item(token, out)
         else:
@@ -71,10 +72,13 @@ class Reader:
 
     def nested(self, handler: Handler, token: Token, out: list[Token]) -> None:
         self.depth += 1
-        if self.depth > limits.NESTING:
-            raise FormulaError(f"the formula is nested more than {limits.NESTING} deep", (token.start, token.end))
+        self.check_depth(0, token)
         handler(self, token, out)
         self.depth -= 1
+
+    def check_depth(self, more: int, token: Token) -> None:
+        if self.depth + more > limits.NESTING:
+            raise FormulaError(f"the formula is nested more than {limits.NESTING} deep", (token.start, token.end))
 
     def emit(self, token: Token, out: list[Token]) -> None:
         if out and (sign := known.DIGRAPHS.get((out[-1].text, token.text))):

@@ -55,11 +55,11 @@ def _root(reader: Reader, token: Token, out: list[Token]) -> None:
         out += [bracket, *reader.until("]", bracket), Token("]", reader.stream.last_end - 1, reader.stream.last_end)]
     if reader.stream.peek() == "(":  # as in √(a + b)
         radicand = reader.stream.raw_argument(token)
-        while sum((part.text == "(") - (part.text == ")") for part in radicand):
-            radicand += [
-                *reader.stream.raw_until(")", token),
-                Token(")", reader.stream.last_end - 1, reader.stream.last_end),
-            ]
+        depth = 1
+        while depth:
+            part = reader.stream.raw_until(")", token)
+            depth += sum(inner.text == "(" for inner in part) - 1
+            radicand += [*part, Token(")", reader.stream.last_end - 1, reader.stream.last_end)]
         reader.stream.push([radicand[0]._replace(text="{"), *radicand[1:-1], radicand[-1]._replace(text="}")])
     out += reader.argument(token)
 
