@@ -66,6 +66,7 @@ def read_latex(source: Source, timeline: Timeline) -> None:
         if root_source := before.enter(root, str(root), source, 0):
             with suppress(_ChapterReached):
                 _Scanner(root_source, before, root.parent, stop_at=path.resolve()).scan()
+        timeline.files = before.files
     _Scanner(source, timeline, (root or path).parent).scan()
 
 

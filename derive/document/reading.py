@@ -16,8 +16,13 @@ from derive.document.tokens import tokenizer
 from derive.model.source import Source
 
 
-def read_events(path: Path, context: Path | None = None, text: str | None = None) -> list[Event]:
-    """The events of a document and its includes. `text` stands in for the file's content; the suffix is the format."""
+def read_events(
+    path: Path, context: Path | None = None, text: str | None = None, opened: list[Path] | None = None
+) -> list[Event]:
+    """The events of a document and its includes.
+
+    `text` stands in for the file's content; the suffix is the format. Every file used is appended to `opened`.
+    """
     text = read_file(path) if text is None else clean(text)
     macros = Macros()
     context_file = ContextFile(context, macros) if context else None
@@ -35,6 +40,8 @@ def read_events(path: Path, context: Path | None = None, text: str | None = None
             from derive.document.markdown import read_markdown
 
             read_markdown(timeline.sources[0], timeline)
+    if opened is not None:
+        opened += [*timeline.files, context] if context else timeline.files
     return context_file.merged_with(timeline) if context_file else timeline.events
 
 

@@ -32,6 +32,7 @@ class Timeline:
         self.ends: list[tuple[Source, int]] = []  # for each event
         self.labels: dict[str, int] = {}  # the index of the event that each stands before
         self.sources: list[Source] = []
+        self.files = [path]
         self.open_files = [path.resolve()]
         self._seen = set(self.open_files)
         self._words: list[str] = []
@@ -144,6 +145,7 @@ class Timeline:
             self.add(_PARAGRAPH, source, offset + 1)
             self.open_files.append(path.resolve())
             self.sources.append(included)
+            self.files.append(path)
             return included
         return None
 

@@ -106,3 +106,9 @@ def test_context_and_document_share_macros(folder):
     events = read_events(context.with_name("n.tex"), context, r"\def\a{3}\def\b{2} $\a$")
     assert [spell(tokens_of(event)) for event in events if isinstance(event, Directive)] == ["a s s u m e 1 < 2"]
     assert outline(events)[-1] == "$1"
+
+
+def test_every_file_used_is_reported(folder):
+    root, opened = folder(BOOK | {"c": ""}), []
+    read_events(root / "parts/one.tex", root / "c", opened=opened)
+    assert set(opened) == {root / name for name in (*BOOK, "c")}
