@@ -102,6 +102,9 @@ class Arithmetic:
         """A function of which nothing is known. Only a symbolic arithmetic has such values."""
         raise NotImplementedError
 
+    def rely_on(self, x: Scalar) -> None:
+        """Notes that a method is right only where `x` is not zero. That can go unnoticed only with symbolic entries."""
+
     def with_error(self, value: Value, error: arb) -> Value:
         """Widens every number by an estimated error."""
         self.estimated = True
@@ -122,11 +125,14 @@ class Arithmetic:
         """The derivative of a function."""
         if name.startswith("digamma"):
             return self.function(name + "'", x)
-        if name in ("abs", "sign", "floor"):
-            away = standard_part(x) - self.function(name, standard_part(x)) if name == "floor" else x
-            if not (side := sign(away)):
-                raise Undefined(f"{name} is not differentiable here")
-            return fmpq(side) if name == "abs" else ZERO
+        if name == "abs":
+            if is_zero(side := self.function("sign", x)):
+                raise Undefined("abs is not differentiable at zero")
+            return side
+        if name in ("sign", "floor"):
+            if not sign(standard_part(x) - self.function(name, standard_part(x)) if name == "floor" else x):
+                raise Undefined(f"{name} is not differentiable at a jump")
+            return ZERO
         if name == "erf":
             return divide(2 * self.function("exp", -(x * x)), self.function("sqrt", self.pi()))
         return _SLOPES[name](self.function, x)
@@ -166,10 +172,10 @@ class Arithmetic:
         """Overlapping balls have a maximum although they have no order."""
         best = items[0]
         for item in items[1:]:
-            if not level(best) and not level(item) and arb in (type(best), type(item)):
+            if not level(best) and not level(item):
                 best = best if best >= item else item if item >= best else enclosure(best).max(enclosure(item))
-            elif not is_zero(item - best) and sign(item - best) > 0:
-                best = item
+            elif not is_zero(gap := item - best):
+                best = HALF * (best + item + self.function("abs", gap))
         return best
 
 

@@ -16,12 +16,14 @@ from numeric.values import (
     Scalar,
     Value,
     dimensions,
+    divide,
     entries,
     from_entries,
     map_entries,
     matrix,
     multiply,
     next_level,
+    standard_part,
     tangent_of,
     transpose,
     unit,
@@ -35,10 +37,7 @@ MAX_ORDER = 40
 def along(function: Function, direction: Value, point: Value) -> Value:
     """The directional derivative."""
     top = next_level()
-    try:
-        return tangent_of(function(Dual(top, point, direction)), top)
-    except Undefined as error:
-        raise Undefined(str(error)) from None  # the sign of an infinite value is not that of its derivative
+    return tangent_of(function(Dual(top, point, direction)), top)
 
 
 def directions(point: Value) -> list[Value]:
@@ -73,3 +72,18 @@ def hessian(function: Function, point: Value) -> Value:
     basis = directions(point)
     lower = [[along(partial(along, function, d), e, point) for e in basis[: i + 1]] for i, d in enumerate(basis)]
     return matrix([[lower[max(i, j)][min(i, j)] for j in range(len(basis))] for i in range(len(basis))])
+
+
+def settle_root(function: Function, root: Scalar) -> Scalar:
+    """Gives a simple root the tangents that it has by the implicit function theorem, if the function has any."""
+    try:
+        residual = function(root)
+    except Undefined:
+        return root
+    nesting, part = 0, residual
+    while type(part) is Dual:
+        nesting, part = nesting + 1, part.value
+    for _ in range(nesting):
+        residual = function(root)
+        root = root - divide(residual - standard_part(residual), along(function, ONE, root))
+    return root

@@ -2,7 +2,9 @@
 
 
 class Undefined(Exception):
-    """The point lies outside the domain."""
+    """The point lies outside the domain. A caller may note in `source` which part of its formula had no value."""
+
+    source: object = None
 
 
 class Divergent(Undefined):
@@ -11,7 +13,6 @@ class Divergent(Undefined):
     def __init__(self, reason: str, sign: int = 0) -> None:
         super().__init__(reason)
         self.sign = sign
-        self.attributed = False  # to the expression that diverged; the sign says nothing of those around it
 
 
 class Unsupported(Exception):

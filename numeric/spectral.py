@@ -11,6 +11,7 @@ from numeric.arithmetic import Arithmetic
 from numeric.errors import Undefined, Unsupported
 from numeric.values import (
     Dual,
+    Grid,
     Scalar,
     Value,
     add,
@@ -24,6 +25,7 @@ from numeric.values import (
     identity,
     is_zero,
     leaves,
+    level,
     map_entries,
     multiply,
     rows_of,
@@ -70,6 +72,10 @@ def eigenvalues(arithmetic: Arithmetic, value: Value) -> list[Scalar]:
     """With multiplicity and in ascending order, as far as their balls are apart."""
     if dimensions(value) == (1, 1):
         return [value]
+    if type(value) is Grid and value.level:
+        own: list[Scalar] | None = max(entries(value), key=level).eigenvalues(value.rows)
+        if own is not None:
+            return own
     _require_symmetric(value)
     if type(value) is Dual:
         return [_moved_eigenvalue(value, at) for at in eigenvalues(arithmetic, value.value)]
@@ -92,6 +98,8 @@ def _moved_eigenvalue(value: Dual, at: Scalar) -> Dual:
 
 def singular_values(arithmetic: Arithmetic, value: Value) -> list[Scalar]:
     rows, columns = dimensions(value)
+    if rows == columns == 1:
+        return [arithmetic.function("abs", value)]
     gram = multiply(transpose(value), value) if rows >= columns else multiply(value, transpose(value))
     return [arithmetic.function("sqrt", x) for x in eigenvalues(arithmetic, gram)]
 

@@ -85,6 +85,10 @@ class Extension:
         """How good a divisor it is: -inf for none at all. None where division is better avoided."""
         return None
 
+    def eigenvalues(self, rows: Rows) -> list[Scalar] | None:
+        """Those of a symmetric matrix with this entry, in ascending order, if it has its own way to find them."""
+        return None
+
     def reduced(self) -> Scalar:
         """The same value, with any cancellation carried out."""
         return self

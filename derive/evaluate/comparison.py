@@ -194,7 +194,7 @@ def _judge_balls(sign: Sign, left: Value, right: Value, gap: Value, arithmetic: 
     if truth is Truth.TRUE and (arithmetic.estimated or sampled):
         truth = Truth.PLAUSIBLE
     elif truth is Truth.FALSE and not arithmetic.may_refute:
-        truth, reason = Truth.UNKNOWN, "the samples disagree with it, but sampling cannot refute it"
+        truth, reason = Truth.UNKNOWN, "sampling or a local search disagrees with it, which does not refute it"
     return Comparison(
         truth,
         left,

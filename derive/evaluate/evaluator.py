@@ -14,7 +14,7 @@ from derive.evaluate.degree import symbols_of
 from derive.tree import Expr, Property, Shape, Size, Symbol, size_symbol
 from numeric.arithmetic import Arithmetic
 from numeric.errors import Divergent, Undefined, Unsupported
-from numeric.values import Value, as_integer, dimensions, from_exact, require_room
+from numeric.values import Value, as_integer, dimensions, from_exact, matrix, require_room
 
 Point = dict[Symbol, fmpq_mat | tuple[fmpq_mat, ...]]
 
@@ -34,7 +34,7 @@ class Evaluator:
         def lifted(symbol: Symbol, given: Any) -> Value:
             if type(given) is tuple:
                 return tuple(lifted(symbol, member) for member in given)
-            exact = from_exact(given)
+            exact = from_exact(given) if type(given) is fmpq_mat else matrix(given.tolist())
             value = arithmetic.lift(exact)
             return exact if value is exact or Property.INTEGER in symbol.properties else value
 
@@ -56,8 +56,8 @@ class Evaluator:
             self.arithmetic.spend(1)
             try:
                 found = _RULES[type(expression)](self, expression)
-            except Divergent as divergence:
-                _carry_sign(divergence, expression)
+            except Undefined as error:
+                _attribute(error, expression)
                 raise
         self.known[expression] = found
         return found
@@ -97,14 +97,12 @@ def _whole(value: Value) -> int:
     return whole
 
 
-def _carry_sign(divergence: Divergent, expression: Expr) -> None:
+def _attribute(error: Undefined, expression: Expr) -> None:
     """An infinity passes through names and minus signs. Anything else built on it is merely undefined."""
-    if not divergence.attributed:
-        divergence.attributed = True
-    elif type(expression) is tree.Negation:
-        divergence.sign = -divergence.sign
-    elif type(expression) is not tree.Named:
-        divergence.sign = 0
+    if error.source is None:
+        error.source = expression
+    elif isinstance(error, Divergent) and type(expression) is not tree.Named:
+        error.sign = -error.sign if type(expression) is tree.Negation else 0
 
 
 def _symbol(evaluator: Evaluator, symbol: Symbol) -> Value:

@@ -14,7 +14,7 @@ from derive.evaluate.evaluator import Evaluator, Point
 from derive.tree import INFINITY, Expr, Negation, Number, Power, Relation, Sign, bare, constant_value, walk
 from numeric.arithmetic import Arithmetic, bits_for
 from numeric.balls import Balls
-from numeric.errors import Imprecise, Undefined, Unsupported
+from numeric.errors import Imprecise, Unsupported
 from numeric.values import Value, enclosure, entries, subtract
 
 # Each attempt adds this many times the digits asked for, to absorb cancellation.
@@ -73,8 +73,6 @@ def _compare_in(arithmetic: Arithmetic, relation: Relation, point: Point) -> Com
         side = evaluator.extended if _is_infinity(relation.left) or _is_infinity(relation.right) else evaluator.value
         try:
             return judge(relation.sign, side(relation.left), side(relation.right), arithmetic)
-        except Undefined as error:
-            raise Undefined(str(error)) from None
         except RecursionError:
             raise Unsupported(TOO_DEEP) from None
 

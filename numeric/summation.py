@@ -1,0 +1,153 @@
+"""Infinite sums and products. Errors are estimates; terms far out decide convergence, so nothing is continued."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, reduce
+from itertools import accumulate, pairwise
+
+from flint import arb, fmpq
+
+from numeric.arithmetic import Arithmetic
+from numeric.errors import Divergent, Undefined, Unsupported
+from numeric.landmarks import attempt, side_of
+from numeric.limits import RICHARDSON_NODES, extrapolated, is_obstacle
+from numeric.values import (
+    Value,
+    add,
+    dimensions,
+    enclosure,
+    leaves,
+    magnitude,
+    map_leaves,
+    multiply,
+    subtract,
+)
+
+Function = Callable[[Value], Value]
+
+FIRST_BLOCK, ACCELERATION_BLOCK, LAST_BLOCK = 32, 256, 8192
+FAR, FARTHER = 2**40, 2**80
+TAIL_ORDER = 40
+USEFUL_ACCURACY = 1e-14
+SLOW = "a series converges too slowly to be summed"
+
+
+def infinite_product(arithmetic: Arithmetic, factor: Function, first: int) -> Value:
+    """The early factors may have any sign."""
+    head = reduce(multiply, [factor(fmpq(first + k)) for k in range(FIRST_BLOCK)])
+    try:
+        tail = infinite_sum(arithmetic, lambda k: arithmetic.function("log", factor(k)), first + FIRST_BLOCK)
+    except Divergent:
+        raise Unsupported("an infinite product tends to zero or diverges") from None
+    return head * arithmetic.function("exp", tail)
+
+
+def infinite_sum(arithmetic: Arithmetic, term: Function, first: int) -> Value:
+    if arithmetic.symbolic:
+        raise Unsupported("an infinite sum is not a rational function of the entries")
+
+    def rounded(k: Value) -> Value:
+        return map_leaves(lambda x: arithmetic.inexact(arb(x)) if type(x) is fmpq else x, term(k + first))
+
+    @cache
+    def probe(k: int) -> list[Value]:
+        """Two neighbouring terms, where they can be computed."""
+        return [value for j in (k, k + 1) if (value := attempt(rounded, fmpq(j))) is not None]
+
+    terms = [rounded(fmpq(k)) for k in range(FIRST_BLOCK)]
+    tolerance = arb(10) ** -(arithmetic.digits + 2)
+    _require_convergence(arithmetic, probe(FAR), probe(FARTHER))
+    while True:
+        count, sizes = len(terms), [magnitude(value) for value in terms]
+        total, peak = reduce(add, terms), max(sizes)
+        # Where the terms cancel, the sum is smaller than they are, and needs more of them.
+        negligible = max(min(peak, magnitude(total)) * tolerance, peak * arb(2) ** -arithmetic.bits).mid()
+        later = (count * far for far in (2, 8, 2**10, 2**20))
+        if max(sizes[-count // 4 :]) * count <= negligible and all(
+            magnitude(value) * k <= negligible for k in later for value in probe(k)
+        ):
+            return arithmetic.with_error(total, negligible)
+        falling = max(sizes[-8:]) < max(sizes[count // 2 - 8 : count // 2])
+        slow = count >= LAST_BLOCK or max(sizes[-8:]) > peak * tolerance ** fmpq(1, 8)
+        if count >= ACCELERATION_BLOCK and falling and (slow or _is_power_law(probe(FAR))):
+            if (result := _accelerated(arithmetic, rounded, terms, bool(probe(FAR)))) is not None:
+                return result
+        if count >= LAST_BLOCK or (count > ACCELERATION_BLOCK and falling and _is_power_law(probe(FAR))):
+            raise Unsupported(SLOW)
+        terms += [rounded(fmpq(k)) for k in range(count, 2 * count)]
+
+
+def _is_power_law(far: list[Value]) -> bool:
+    return not far or max(map(magnitude, far)) > arb(2) ** -4000
+
+
+def _alternates(terms: list[Value]) -> bool:
+    pairs = ((x, y) for a, b in pairwise(terms) for x, y in zip(leaves(a), leaves(b), strict=False))
+    return all(side_of(x) * side_of(y) <= 0 for x, y in pairs)
+
+
+def _require_convergence(arithmetic: Arithmetic, far: list[Value], farther: list[Value]) -> None:
+    if len(far) < 2 or len(farther) < 2:
+        return
+    least = max(enclosure(x).abs_lower() for value in farther for x in leaves(value))
+    sides = {side_of(value) if dimensions(value) == (1, 1) else 0 for value in far + farther}
+    one_signed = all(side_of(x) * side_of(y) > 0 for pair in (far, farther) for x, y in _leaf_pairs(pair))
+    decay = FAR / FARTHER if one_signed else 1
+    if least > max(map(magnitude, far)) * decay * 0.9:
+        arithmetic.estimated = True
+        raise Divergent("a series diverges", sides.pop() if len(sides) == 1 else 0)
+
+
+def _leaf_pairs(pair: list[Value]) -> list[tuple[Value, Value]]:
+    return [(x, y) for x, y in zip(*map(leaves, pair), strict=False) if side_of(x) or side_of(y)]
+
+
+def _accelerated(arithmetic: Arithmetic, term: Function, terms: list[Value], reaches_far: bool) -> Value | None:
+    """Each method runs from two places, and their difference is part of the error."""
+    partial, count = list(accumulate(terms, add)), len(terms)
+    try:
+        if _alternates(terms[count // 2 :]):
+            first, second = (_averaged(partial[end - count // 3 : end]) for end in (count, count - 15))
+        elif reaches_far:
+            first, second = _by_gregory(arithmetic, term, terms, partial)
+        else:
+            return extrapolated(arithmetic, {n: partial[n] for n in RICHARDSON_NODES})
+    except (Undefined, Unsupported) as error:
+        if isinstance(error, Unsupported) and not is_obstacle(error):
+            raise
+        return None
+    gap = magnitude(subtract(first, second))
+    return arithmetic.with_error(first, 10 * gap) if gap < magnitude(partial[-1]) * USEFUL_ACCURACY else None
+
+
+def _averaged(partial: list[Value]) -> Value:
+    """Euler's transformation of an alternating series."""
+    weights = [fmpq(1, 2 ** (len(partial) - 1))]
+    for i in range(1, len(partial)):
+        weights.append(weights[-1] * (len(partial) - i) / i)
+    return reduce(add, map(multiply, weights, partial))
+
+
+@cache
+def _gregory_coefficients() -> list[fmpq]:
+    """Those of x / log(1 + x)."""
+    found = [fmpq(1)]
+    for n in range(1, TAIL_ORDER + 1):
+        found.append(sum((found[n - k] * fmpq((-1) ** (k + 1), k + 1) for k in range(1, n + 1)), fmpq(0)))
+    return found
+
+
+def _by_gregory(arithmetic: Arithmetic, term: Function, terms: list[Value], partial: list[Value]) -> list[Value]:
+    """The tail is the integral of the term, corrected by its differences."""
+    from numeric.quadrature import integrate
+
+    sums, late = [], len(terms) - TAIL_ORDER
+    tail, early = integrate(arithmetic, term, fmpq(late), None), late - 23
+    for start, area in ((late, tail), (early, add(tail, integrate(arithmetic, term, fmpq(early), fmpq(late))))):
+        total, differences = add(partial[start - 1], area), terms[start : start + TAIL_ORDER]
+        for coefficient in _gregory_coefficients()[1:]:
+            total = add(total, multiply(coefficient, differences[0]))
+            differences = [subtract(b, a) for a, b in pairwise(differences)]
+        sums.append(total)
+    return sums
