@@ -35,6 +35,7 @@ with derivation("D3", "The training risk"):
 
 with derivation("D4", "The true risk"):
     claim((n / sigma**2 * true).follows(ChiSquared(n)))
+    claim(true.follows(Gamma(n / 2, n / (2 * sigma**2))))
     claim(E(true) == sigma**2)
     claim(Var(true) == 2 * sigma**4 / n)
 
@@ -44,6 +45,8 @@ with derivation("D5", "The test risk is a sum of two independent chi-squared ter
     claim(Cov(inside, outside) == 0, by="so these Gaussians are independent")
     claim((norm(inside) ** 2 / (2 * sigma**2)).follows(ChiSquared(m)))
     claim((norm(outside) ** 2 / sigma**2).follows(ChiSquared(n - m)))
+    claim((1 / n * norm(inside) ** 2).follows(Gamma(m / 2, n / (4 * sigma**2))))
+    claim((1 / n * norm(outside) ** 2).follows(Gamma((n - m) / 2, n / (2 * sigma**2))))
     claim(E(test) == sigma**2 * (n + m) / n)
     claim(Var(test) == sigma**4 * (2 * n + 6 * m) / n**2)
 

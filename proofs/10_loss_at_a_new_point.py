@@ -69,7 +69,9 @@ with derivation("D12", "The variance of the loss"):
 
 with derivation("D13", "A bound on the loss"):
     assume(n > m + 3)
-    claim(Pr(loss > E(loss) + sqrt(Var(loss) / delta)) <= delta, by="Chebyshev's inequality")
+    threshold = E(loss) + sqrt(Var(loss) / delta)
+    claim(threshold == mean(m) + sqrt(variance(m) / delta), by="D1 and D12")
+    claim(Pr(loss > threshold) <= delta, by="Chebyshev's inequality")
 
 with derivation("D14", r"Many samples and $m = \alpha n$ features"):
     alpha = scalar(r"\alpha", "positive")

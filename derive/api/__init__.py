@@ -66,6 +66,7 @@ from derive.api.chance import (
     Wishart,
 )
 from derive.api.checking import Checked, check
+from derive.api.loading import claims_of
 from derive.api.names import Function, define, function, matrix, random, scalar, sizes, vector
 from derive.api.recording import assume, cite, claim, derivation, ditto, erratum, printed, remark
 from derive.api.scope import parse
@@ -104,6 +105,7 @@ __all__ = [
     "choose",
     "cite",
     "claim",
+    "claims_of",
     "cos",
     "define",
     "derivation",

@@ -12,6 +12,7 @@ from types import CodeType, ModuleType
 from derive.api.book import Book, Script
 from derive.api.recording import RECORDER, Recorder
 from derive.api.scope import failing_line
+from derive.api.terms import Statement
 from derive.model.source import InputError
 from derive.tree import ShapeError
 
@@ -28,6 +29,16 @@ def load_scripts(paths: Sequence[Path] = ()) -> Book:
     """Run the scripts, or with no path the bundled ones. Their claims are collected, not checked."""
     files = [file for path in paths for file in scripts_at(path)] if paths else bundled_scripts()
     return Book([run_script(file) for file in dict.fromkeys(files)])
+
+
+def claims_of(script: Path | str) -> dict[str, list[Statement]]:
+    """Run a script and return its steps by id, unchecked, without the wrong forms of its errata."""
+    found: dict[str, list[Statement]] = {}
+    book = load_scripts([Path(script)])
+    for claim, wrong in zip(book.transcript.claims, book.errata, strict=True):
+        for goal in () if wrong else claim.reading.goals:
+            found.setdefault(claim.id, []).append(Statement(goal.relation, goal.assumptions))
+    return found
 
 
 def bundled_scripts() -> list[Path]:

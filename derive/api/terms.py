@@ -47,6 +47,14 @@ class Statement(Printable):
     expr: t.Relation
     assumptions: tuple[t.Relation, ...] = ()
 
+    @property
+    def left(self) -> Term:
+        return Term(self.expr.left)
+
+    @property
+    def right(self) -> Term:
+        return Term(self.expr.right)
+
 
 class Comparable:
     def related(self, sign: Sign, other: Operand) -> Statement:
@@ -135,6 +143,11 @@ class Term(Printable, Comparable):
     @property
     def T(self) -> Term:
         return Term(t.Transpose(self.expr))
+
+    @property
+    def names(self) -> tuple[Term, ...]:
+        """The declared names on which its value depends, sizes included."""
+        return tuple(map(Term, self.expr.free))
 
     def __getitem__(self, key: Operand | tuple[Operand | slice, Operand | slice]) -> Term:
         """An entry `x[i]` or `A[i, j]`, a row `A[i, :]` or a column `A[:, j]`."""

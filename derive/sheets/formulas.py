@@ -33,7 +33,7 @@ def entry_blocks(entry: Entry, used: Counter[str]) -> Iterator[Block]:
     steps = [step for step in entry.steps if step.result.verdict.holds and not step.as_printed]
     if not steps:
         return
-    title = ["Corrected"] if passage.kind is Kind.ERRATUM else prose(passage.title)
+    title: Words = ["Corrected"] if passage.kind is Kind.ERRATUM else prose(passage.title)
     yield Heading(2, joined(filter(None, [[passage.id or located(passage.place)], title]), ". "))
     stem = re.sub(r"[^A-Za-z0-9.]+", "-", passage.id) or f"line-{passage.place.line}"
     yield from setting([step.claim for step in steps])

@@ -92,9 +92,9 @@ class Scanner:
         width, brackets, bars, previous = 0.0, 0, 0, "="
         while (token := self.peek()) not in ends:
             relation = token in ("=", "<", ">") or (token[1:] in known.RELATIONS and token != "\\mid")
-            if self.depth == 1 and brackets <= 0 and bars % 2 == 0 and previous not in ":=":
-                if relation or token in ("+", "-"):
-                    self.cuts.append(Cut(self.offset, width, relation))
+            outside = self.depth == 1 and brackets <= 0 and bars % 2 == 0
+            if outside and previous not in (":", "=") and (relation or token in ("+", "-")):
+                self.cuts.append(Cut(self.offset, width, relation))
             brackets += (token in ("(", "[", "\\langle", "\\{")) - (token in (")", "]", "\\rangle", "\\}"))
             bars += token in ("|", "\\|")
             width += self.scripted()
@@ -128,7 +128,12 @@ class Scanner:
 
     def argument(self) -> float:
         token = self.peek()
-        if token == "{" or (len(token) == 1 and token.isalnum()) or token in "+-*" or token[1:] in known.LETTERS:
+        if (
+            token == "{"
+            or (len(token) == 1 and token.isalnum())
+            or token in ("+", "-", "*")
+            or token[1:] in known.LETTERS
+        ):
             return self.atom()
         raise Unsafe
 
