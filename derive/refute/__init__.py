@@ -1,0 +1,15 @@
+"""Draws admissible points of a goal, and searches them for a counterexample."""
+
+from derive.model.claims import Goal
+from derive.refute.findings import Findings
+from derive.refute.search import probe
+from derive.refute.space import points
+
+__all__ = ["Findings", "hunt", "points", "probe"]
+
+
+def hunt(goal: Goal, digits: int = 50, shrink: bool = True) -> Findings:
+    """The hard search, for a goal that has no proof. Its `trials` are evidence enough for `tested`."""
+    from derive.refute.campaign import Campaign
+
+    return Campaign(goal, digits).run(shrink)

@@ -1,0 +1,309 @@
+"""The hard search: which points are tried in which order, and whether they add up to evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, cycle, islice, product
+
+from derive.evaluate import Comparison, Truth
+from derive.model.claims import Goal
+from derive.refute import styles
+from derive.refute.findings import Findings
+from derive.refute.gauge import INEQUALITIES, STRICT
+from derive.refute.sample import Sample
+from derive.refute.schedule import Schedule, Sizes
+from derive.refute.search import ROUGH_DIGITS, Refuted, Search
+from derive.refute.space import Space
+from derive.refute.styles import Style
+from derive.tree import (
+    SCALAR,
+    Call,
+    Derivative,
+    Function,
+    Limit,
+    Optimum,
+    Relation,
+    Sign,
+    number,
+)
+
+# Budgets, in the steps of `cost`.
+PHASE = 10_000
+DESCENTS = 150_000
+REVEALING_POINT = 400_000
+WHOLE_HUNT = 4_000_000
+FEWEST_TRIALS = 3
+
+Plan = Iterable[tuple[Sizes, Style]]
+
+
+class Campaign(Search):
+    def __init__(self, goal: Goal, digits: int) -> None:
+        super().__init__(goal, digits)
+        self.schedule = Schedule(self.space)
+        self.small = self.schedule.small()
+        self.ordering = self.relation.sign in INEQUALITIES
+        self.steps = 0.0
+        # The largest size of each count: that was wanted and allowed, and at which a generic point agreed.
+        self.offered = [0] * len(self.space.rules.counts)
+        self.reached = [0] * len(self.space.rules.counts)
+        self.unknown = 0
+        self.generic: dict[Sizes, bool] = {}  # whether the sides were ever defined at generic points of these sizes
+
+    @property
+    def work(self) -> float:
+        return self.steps + self.surcharge
+
+    @property
+    def sampled(self) -> bool:
+        return any(comparison.tolerance is not None for _, comparison in self.agreed[:4])
+
+    def run(self, shrink: bool) -> Findings:
+        try:
+            self.search()
+            conditions = self.conditions() if self.agreed and self.undefined and not self.doubt else ()
+        except Refuted as found:
+            return self.report(found.failure, shrink)
+        if not self.drawn or not any(self.space.completed(sample) for sample in self.witnesses()):
+            return self.nothing_drawn()
+        if obstacle := self.doubt or self.shortfall():
+            return Findings(obstacle=obstacle, conditions=conditions)
+        return Findings(trials=self.trials(), conditions=conditions)
+
+    def witnesses(self) -> list[Sample]:
+        """One sample for each of the first few sizes, to see that the other assumptions can be met at all."""
+        samples = [sample for sample, _ in self.agreed] or self.undefined or [self.last]
+        return list({sample.sizes: sample for sample in samples}.values())[:6]
+
+    def search(self) -> None:
+        claim, small = self.space.claim, self.small
+        if not small:
+            return
+        generic = zip(cycle(small), cycle(styles.GENERIC))
+        self.phase(islice(generic, max(len(small), 10)), PHASE, 6)
+        if self.space.own:
+            self.phase(zip(self.schedule.lopsided(), cycle(styles.GENERIC)), PHASE, 4 if claim.involves_chance else 2)
+        if not self.agreed:
+            self.phase(
+                self.mixed(styles.SPECIAL + (styles.around(claim.constants),) * bool(claim.constants), 32), PHASE, 16
+            )
+            self.phase(self.mixed(styles.EXTREME, 12), PHASE, 6)
+        if self.doubt or not self.agreed:
+            return
+        self.climb()
+        self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE, 4)
+        if self.space.region.seeds:
+            self.phase(self.mixed(styles.GENERIC, 24), 3 * PHASE, 10)
+        # Rational functions that agree at generic points agree at the special ones too.
+        if claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing:
+            self.phase(self.mixed(styles.SPECIAL, 8), PHASE / 4, 0)
+        else:
+            self.corner()
+
+    def corner(self) -> None:
+        """Special points, the claim's own constants, extreme scales and sizes; then the optimiser."""
+        constants, effort = self.space.survey.constants, 2 if self.ordering else 1
+        self.phase(self.mixed((styles.ONES, *styles.SPECIAL), 140 * effort), 2 * effort * PHASE, 8)
+        if constants:
+            self.phase(self.mixed([styles.around(constants)], 20 + 10 * len(constants)), PHASE / 2, 2)
+        self.phase(
+            self.mixed(styles.EXTREME, 2 * len(styles.EXTREME)),
+            effort * PHASE / 2,
+            0 if self.space.claim.analytic else 6,
+        )
+        if self.sampled:
+            return
+        if self.relation.sign in STRICT or self.relation.sign is Sign.UNEQUAL:
+            self.seek_equality()
+        if self.ordering or constants:
+            large = self.schedule.largest(PHASE * (3 if self.ordering and constants else 0.5))
+            tried = (styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC) if self.ordering else (styles.SMALL,)
+            self.phase(product(large, tried), 20 * PHASE, 0)
+        if self.ordering:
+            self.tighten()
+        self.cross_kinks()
+
+    def mixed(self, kinds: Sequence[Style], count: int) -> Plan:
+        """The styles in turn, at small sizes at which the sides can be defined."""
+        usable = [sizes for sizes, defined in self.generic.items() if defined and sizes in self.small]
+        usable = usable or sorted((sizes for sizes in self.generic if self.generic[sizes]), key=sum)[:4] or self.small
+        weights = [1 + 3 * all(sizes[place] > 1 for place in self.space.dimensions) for sizes in usable]
+        return zip(self.space.rng.choices(usable, weights, k=count), cycle(kinds))
+
+    def phase(self, plan: Plan, budget: float, fewest: int) -> None:
+        end = self.work + budget
+        for done, (sizes, style) in enumerate(plan):
+            if self.doubt or self.work > WHOLE_HUNT or (done >= fewest and self.work > end):
+                return
+            if (
+                done < fewest
+                and self.space.steps(sizes) < REVEALING_POINT
+                or not self.agreed
+                or self.space.steps(sizes) < budget
+            ):
+                self.attempt(sizes, style)
+
+    def attempt(self, sizes: Sizes, style: Style, space: Space | None = None) -> bool:
+        space = space or self.space
+        before = space.region.gauge.evaluations
+        sample = space.draw(sizes, style)
+        effort = (space.region.gauge.evaluations - before) / (1 + len(space.bearing))
+        self.steps += min(space.steps(sizes), WHOLE_HUNT) * (effort + (sample is not None))
+        comparison = None if sample is None else self.examine(sample, style)
+        return comparison is not None and comparison.holds
+
+    def examine(self, sample: Sample, style: Style) -> Comparison | None:
+        self.last, undefined = sample, len(self.undefined)
+        rough = self.space.claim.analytic and len(self.agreed) >= 2
+        comparison = self.test(sample, style, min(self.digits, ROUGH_DIGITS) if rough else None)
+        if comparison is None and len(self.undefined) == undefined and self.space.claim.costly:
+            self.surcharge += WHOLE_HUNT / 12
+        if style.generic and (comparison is not None or len(self.undefined) > undefined):
+            self.generic[sample.sizes] = self.generic.get(sample.sizes, False) or comparison is not None
+        if (
+            comparison is not None
+            and comparison.holds
+            and not sample.degenerate
+            and (style.generic or self.space.bearing)
+        ):
+            self.reached = list(map(max, self.reached, sample.sizes))
+        if comparison is not None and comparison.truth is Truth.UNKNOWN and not style.extreme:
+            self.unknown += 1
+            if self.relation.sign in STRICT and comparison.digits == self.digits and not self.space.claim.costly:
+                self.doubt = "the two sides are equal to all digits at some point, so the order may not be strict"
+        return comparison
+
+    def climb(self) -> None:
+        """Larger sizes, up to those at which an identity of this degree can no longer hide."""
+        if not self.space.dimensions:
+            return
+        wanted = self.wanted_size()
+        for level in self.schedule.levels():
+            for sizes in self.schedule.level(level):
+                self.offered = list(map(max, self.offered, sizes))
+                short = any(self.reached[place] < min(wanted, sizes[place]) for place in self.space.dimensions)
+                revealing = level == self.space.survey.revealing_size and not self.space.survey.costly
+                limit = (
+                    REVEALING_POINT
+                    if short or revealing
+                    else PHASE * (2 if level < 6 or self.schedule.equations else 0.5)
+                )
+                if self.steps_to_draw(sizes) < limit and self.work < WHOLE_HUNT and not self.doubt:
+                    tries = (styles.SMALL, styles.POSITIVE, styles.UNIT) if short else (styles.SMALL,)
+                    any(self.attempt(sizes, style) for style in tries)
+
+    def steps_to_draw(self, sizes: Sizes) -> float:
+        """An equation is solved by evaluating it once for each entry of an unknown."""
+        widest = max(sizes[place] for place in self.space.dimensions)
+        return self.space.steps(sizes) * (widest**2 / 2 if self.schedule.equations else 1)
+
+    def wanted_size(self) -> int:
+        survey = self.space.survey
+        if survey.costly:
+            return 2
+        calculus = self.schedule.equations or survey.kinds & {Derivative, Limit, Optimum}
+        return max(3, min(survey.revealing_size, 4 if calculus else 8))
+
+    def shortfall(self) -> str:
+        """Why the agreement seen is too thin to count, if it is."""
+        if not self.agreed:
+            return self.trouble
+        if self.unknown > len(self.agreed) or (self.unknown and self.sampled):
+            return self.trouble
+        if len(self.agreed) < FEWEST_TRIALS and self.work < WHOLE_HUNT:
+            return f"it could be tested at too few points ({len(self.agreed)})"
+        if all(sample.degenerate for sample, _ in self.agreed):
+            return "the assumptions could be met only at points where a matrix is zero"
+        for place in self.space.dimensions:
+            if self.reached[place] < min(self.wanted_size(), self.offered[place]):
+                name = self.space.rules.counts[place].name
+                return f"it could be tested only up to {name} = {max(self.reached[place], 1)}, where a false claim can hide"
+        return ""
+
+    def seek_equality(self) -> None:
+        """Solves for a point at which the sides are equal, as if that were one more assumption."""
+        goal = self.space.goal
+        equal = Relation(Sign.EQUAL, self.relation.left, self.relation.right)
+        if self.space.claim.costly or not equal.free or all(s in self.space.rules.counts for s in equal.free):
+            return
+        space, end = Space(Goal(goal.relation, (*goal.assumptions, equal))), self.work + 4 * PHASE
+        for sizes, style in self.mixed((styles.SMALL, styles.HANDY, styles.UNIT), 6):
+            if self.work < end and not self.doubt and space.rules.counts == self.space.rules.counts:
+                self.attempt(sizes, style, space)
+
+    def tighten(self) -> None:
+        """Descents from the tightest points seen at each small size, and from generic ones."""
+        from derive.refute.descent import Push, balanced
+
+        target, end = balanced(self.relation), self.work + DESCENTS
+        for turn, sample in enumerate(self.starts()):
+            cost = self.space.steps(sample.sizes) * 2
+            if self.work > end or self.doubt:
+                return
+            push = Push(self.space, sample, target, relative=turn % 3 != 1)
+            before = self.space.region.gauge.evaluations
+            for found in push.run(int(min(60 + 40 * len(push.chart.start), DESCENTS / 3 / cost))):
+                self.test(found, styles.OPTIMISED)
+            if self.relation.sign in STRICT and push.touches():
+                self.doubt = "the two sides come arbitrarily close, so the order may not be strict"
+            self.steps += cost * (1 + push.evaluations + (self.space.region.gauge.evaluations - before) / 3)
+
+    def starts(self) -> Iterator[Sample]:
+        def tightness(pair: tuple[Sample, Comparison]) -> float:
+            # A point of equality is a minimum already, and nothing descends from it.
+            return (pair[1].margin / (pair[1].scale or 1.0)) or 9.0
+
+        dimensions, groups = self.space.dimensions, dict[int, list[tuple[Sample, Comparison]]]()
+        for pair in self.agreed:
+            sizes = [pair[0].sizes[place] for place in dimensions]
+            if pair[0].exact and (pair[0].sizes in self.small or max(sizes, default=0) <= 4):
+                groups.setdefault(max(sizes, default=0), []).append(pair)
+        queues = []
+        for size in sorted(groups, key=lambda size: (size == 1, size)):
+            pairs = groups[size][:120]
+            tightest = sorted(pairs, key=tightness)
+            queues.append([pair[0] for both in zip(tightest, pairs, strict=True) for pair in both])
+        for turn in range(12):
+            yield from (queue[turn] for queue in queues if turn < len(queue))
+
+    def cross_kinks(self) -> None:
+        """Visits both sides of each absolute value, minimum and maximum, however thin one of them is."""
+        from derive.refute.descent import Push, balanced
+
+        kinks = []
+        for node in self.space.claim.nodes:
+            if isinstance(node, Call) and all(symbol in self.space.symbols for symbol in node.free):
+                if node.function in (Function.ABS, Function.SIGN):
+                    kinks.append((node.arguments[0], number(0)))
+                elif node.function in (Function.MIN, Function.MAX):
+                    kinks += combinations(node.arguments, 2)
+        starts = [sample for sample, _ in self.agreed[:3] if sample.exact]
+        end = self.work + 4 * PHASE
+        for sample, (left, right), sign in product(starts, kinks, (Sign.AT_MOST, Sign.AT_LEAST)):
+            if self.work < end and left.shape == SCALAR:
+                push = Push(
+                    self.space, sample, balanced(Relation(sign, left, right)), relative=sample is not starts[-1]
+                )
+                for found in push.run(150):
+                    self.test(found, styles.OPTIMISED)
+                self.steps += self.space.steps(sample.sizes) * (5 + push.evaluations)
+
+    def conditions(self) -> tuple[str, ...]:
+        """A rule on sizes, pinned down by more trials; and what the parts seen to be undefined need."""
+        from derive.refute.conditions import domain_conditions, threshold
+
+        for _ in range(6):
+            defined = {sizes for sizes, ever in self.generic.items() if ever}
+            rule = threshold(self.space.own, defined, self.generic.keys() - defined)
+            if rule is None or rule.high - rule.low == 1:
+                break
+            wish = self.schedule.one_at(rule.place, (rule.low + rule.high) // 2 + (0 if rule.other is None else 2))
+            self.phase(product(self.schedule.fitted([wish]), (styles.POSITIVE,)), PHASE, 1)
+        sharp = (
+            rule is not None
+            and rule.high - rule.low == 1
+            and len(self.generic) - len(defined) > (rule.other is not None)
+        )
+        rest = [sample.point for sample in self.undefined if not sharp or sample.sizes in defined]
+        found = [] if self.space.claim.costly else domain_conditions(self.space.claim, rest)
+        return (rule.spelled(self.space.rules.counts), *found) if rule is not None and sharp else tuple(found)

@@ -1,0 +1,88 @@
+"""Measures assumptions at a point, within a budget of evaluations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib import import_module
+from types import ModuleType
+
+from derive.evaluate import Point, Undefined, Unsupported, compare, evaluate
+from derive.refute.sample import Sample, is_exact, members
+from derive.refute.structure import structure_of
+from derive.tree import LOEWNER_ORDERS, ORDERS, Expr, Relation, Sign, Symbol, subtract
+from numeric.values import Scalar, entries
+
+STRICT = (Sign.LESS, Sign.GREATER, Sign.PRECEDES, Sign.SUCCEEDS)
+INEQUALITIES = ORDERS + LOEWNER_ORDERS
+_DESCENDING = (Sign.GREATER, Sign.AT_LEAST, Sign.SUCCEEDS, Sign.SUCCEEDS_OR_EQUAL)
+
+
+class Exhausted(Exception):
+    """The evaluations allowed for one point are spent."""
+
+
+def chance() -> ModuleType:
+    return import_module("derive.evaluate.chance")
+
+
+def ordered(relation: Relation) -> tuple[Expr, Expr]:
+    """The side that is to be smaller, then the other."""
+    return (relation.right, relation.left) if relation.sign in _DESCENDING else (relation.left, relation.right)
+
+
+@lru_cache(maxsize=1024)
+def _gap(relation: Relation) -> Expr:
+    smaller, larger = ordered(relation)
+    return subtract(larger, smaller)
+
+
+class Gauge:
+    def __init__(self) -> None:
+        self.evaluations = 0
+        self.limit = 0
+
+    def allow(self, evaluations: int) -> None:
+        self.limit = self.evaluations + evaluations
+
+    def spend(self) -> None:
+        self.evaluations += 1
+        if self.evaluations > self.limit:
+            raise Exhausted
+
+    def values(self, expression: Expr, point: Point, digits: int = 20) -> list[Scalar] | None:
+        self.spend()
+        try:
+            return entries(evaluate(expression, point, digits))
+        except (Undefined, Unsupported):
+            return None
+
+    def gap(self, relation: Relation, point: Point, digits: int = 20) -> list[Scalar] | None:
+        """The entries of the larger side less the smaller; None where they cannot be had."""
+        return self.values(_gap(relation), point, digits)
+
+    def meets(self, sample: Sample, relation: Relation) -> bool | None:
+        """None if it cannot be computed. True includes what holds only as far as the digits show."""
+        if relation in sample.enclosed:
+            return True
+        self.spend()
+        try:
+            return compare(relation, sample.point).holds
+        except Undefined:
+            return False
+        except Unsupported:
+            return None
+
+
+def possible(point: Point, changed: Iterable[Symbol]) -> bool:
+    """Whether the changed symbols have their declared properties, and every random one is still in its support."""
+    changed = tuple(changed)
+    for symbol in changed:
+        structure = structure_of(symbol.properties)
+        if is_exact(point[symbol]) and not all(map(structure.admits, members(point[symbol]))):
+            return False
+    touched = (symbol for symbol in point if symbol.law and any(other in symbol.free for other in changed))
+    try:
+        return all(chance().in_support(symbol, point) for symbol in touched)
+    except (Undefined, Unsupported):
+        return False

@@ -1,0 +1,92 @@
+"""Candidate solutions of equations that are not linear: whole families of matrices, each drawn generically.
+
+Nothing here reads the equation. A candidate is kept if the equation turns out to hold at it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from derive.evaluate.degree import degree
+from derive.refute.gauge import Gauge
+from derive.refute.sample import Sample
+from derive.refute.structure import raw_matrix
+from derive.refute.styles import Style
+from derive.tree import Relation, Symbol
+from numeric import samplers
+from numeric.samplers import Form, eye, tabulate
+
+MOST_DEGREE = 12
+
+# No family in the first group lies inside another of it. Those in the second do, and serve declared properties.
+BROAD: tuple[Form, ...] = (samplers.orthonormal,)
+BROAD_SQUARE: tuple[Form, ...] = (samplers.normal, samplers.involution, samplers.symmetric, samplers.skew)
+NARROW: tuple[Form, ...] = (samplers.orthogonal_columns, samplers.permutation, samplers.selection, samplers.diagonal)
+NARROW_SQUARE: tuple[Form, ...] = (samplers.projection, samplers.reflection, samplers.nilpotent(2), samplers.gram)
+
+
+def polynomial_roots(
+    gauge: Gauge, sample: Sample, relation: Relation, symbol: Symbol, style: Style, rng: Random
+) -> Iterator[fmpq_mat]:
+    """Matrices with p(A) = 0, where p is what the equation says of multiples of the identity."""
+    value, bound = sample.point[symbol], degree(relation.left, frozenset([symbol]))
+    other = degree(relation.right, frozenset([symbol]))
+    if type(value) is not fmpq_mat or bound is None or other is None or not 1 < max(bound, other) <= MOST_DEGREE:
+        return
+    size, count = value.nrows(), max(bound, other) + 1
+    gaps = [gauge.gap(relation, {**sample.point, symbol: eye(size, size) * t}) for t in range(count)]
+    heights = [gap[0] for gap in gaps if gap is not None and type(gap[0]) is fmpq]
+    if len(heights) < count or not any(heights):
+        return
+    coefficients = tabulate(count, count, lambda t, k: t**k).solve(fmpq_mat(count, 1, heights))
+    factors = fmpq_poly(coefficients.entries()).factor()[1]
+    raw = raw_matrix(size, size, style, rng)
+    if blocks := _blocks(factors, size, style.generic, rng):
+        yield samplers.similar_to(blocks, raw)
+    if roots := [-factor[0] / factor[1] for factor, _ in factors if factor.degree() == 1]:
+        rng.shuffle(roots)
+        spectrum = [roots[i] if i < len(roots) and style.generic else rng.choice(roots) for i in range(size)]
+        basis, core = samplers.orthonormal(raw, size), samplers.with_diagonal(size, size, spectrum)
+        yield basis * core * basis.transpose()
+        yield core
+
+
+def _blocks(factors: list[tuple[fmpq_poly, int]], size: int, generic: bool, rng: Random) -> list[fmpq_mat]:
+    """Companion matrices of powers of the factors that fill the size: if generic, of each in turn and the longest."""
+    blocks, order = [], rng.sample(factors, len(factors))
+    while size:
+        fitting = [(factor, times) for factor, times in order if factor.degree() <= size]
+        if not fitting:
+            return []
+        factor, times = fitting[len(blocks) % len(fitting)] if generic else rng.choice(fitting)
+        times = min(times, size // factor.degree())
+        blocks.append(_companion(factor ** (times if generic else rng.randint(1, times))))
+        size -= blocks[-1].nrows()
+    return blocks
+
+
+def _companion(polynomial: fmpq_poly) -> fmpq_mat:
+    size = polynomial.degree()
+    return tabulate(size, size, lambda i, j: int(j == i + 1) - (i == size - 1) * polynomial[j] / polynomial[size])
+
+
+def rescaled(gauge: Gauge, sample: Sample, relation: Relation, symbol: Symbol, value: fmpq_mat) -> fmpq_mat | None:
+    """The multiple of the value that a quadratic equation such as XᵀX = n I asks for, if it is rational."""
+    at_zero, at_one = (gauge.gap(relation, {**sample.point, symbol: value * t}) for t in (0, 1))
+    if at_zero is None or at_one is None or type(at_zero[0]) is not fmpq or type(at_one[0]) is not fmpq:
+        return None
+    square = at_zero[0] / (at_zero[0] - at_one[0]) if at_zero[0] != at_one[0] else fmpq(0)
+    return value * square.sqrt() if square > 0 and square.p.is_square() and square.q.is_square() else None
+
+
+def images(other: fmpq_mat, style: Style, rng: Random) -> Iterator[fmpq_mat]:
+    """Matrices that share with the other its norm, its Gram matrix or its spectrum; the other itself comes last."""
+    rows, columns = other.nrows(), other.ncols()
+    left, right = (samplers.orthonormal(raw_matrix(size, size, style, rng), size) for size in (rows, columns))
+    yield from (left * other * right, left * other, other * right)
+    if rows == columns:
+        yield from (left * other * left.transpose(), other.transpose())
+    yield from (-other, other)

@@ -1,0 +1,105 @@
+"""The sizes at which a claim is tried, chosen from its degree and its constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+from derive.refute.space import Space
+from derive.refute.structure import structure_of
+from derive.refute.styles import POWERS_OF_TEN
+from derive.tree import Property, Sign
+
+Sizes = tuple[int, ...]
+GRID_POINTS = 27
+LARGEST_DIMENSION = 20_000
+
+
+class Schedule:
+    """Every method gives distinct allowed sizes."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.width = len(space.own)
+        self.equations = any(relation.sign is Sign.EQUAL for relation in space.bearing)
+
+    def fitted(self, wishes: Iterable[Sequence[int]]) -> list[Sizes]:
+        return [sizes for sizes in dict.fromkeys(map(self.space.fit, wishes)) if sizes is not None]
+
+    def one_at(self, place: int, value: int, rest: int = 2) -> list[int]:
+        return [value if other == place else rest for other in self.space.own]
+
+    def small(self) -> list[Sizes]:
+        """All up to 3, or a sample of them, after the unequal ones."""
+        rng = self.space.rng
+        grid: Iterable[Sequence[int]] = product((2, 1, 3), repeat=self.width)
+        if 3**self.width > GRID_POINTS:
+            grid = [[1] * self.width, *([rng.randint(1, 3) for _ in range(self.width)] for _ in range(GRID_POINTS))]
+        first = [sizes for sizes in islice(self.space.small_sizes(), 3) if sizes is not None]
+        return list(dict.fromkeys([*first, *self.fitted(grid)]))
+
+    def lopsided(self) -> list[Sizes]:
+        """One count well above the others, where means of inverses exist."""
+        own = self.space.own
+        return self.fitted(self.one_at(p, top, rest) for top, rest in ((8, 2), (6, 1), (11, 3)) for p in own)
+
+    def level(self, size: int) -> list[Sizes]:
+        """Every dimension at least this size: rising, falling and, since equations may force it, equal."""
+        places = self.space.own
+        steps = [[k % 3 for k in range(len(places))], [(len(places) - 1 - k) % 3 for k in range(len(places))]]
+        if self.equations or len(places) > 2:
+            steps.append([0] * len(places))
+        indices = [self.space.rng.randint(1, size) for _ in places]
+        sized = [place in self.space.dimensions for place in places]
+        return self.fitted(
+            [size + extra if wide else index for extra, wide, index in zip(step, sized, indices, strict=True)]
+            for step in steps
+        )
+
+    def levels(self) -> list[int]:
+        """Rank and corank must both be large where a projection or an equation splits the space."""
+        revealing = self.space.survey.revealing_size
+        split = self.equations or any(structure_of(s.properties).any_rank for s in self.space.symbols)
+        past = [int(c) + 1 for c in self.space.claim.constants if c.q == 1 and 6 < c < 24][:3]
+        return sorted(
+            {4, 5, 6, 7, max(revealing, 4), revealing + 1 if revealing > 3 else 4, *past, *[2 * revealing] * split}
+            - {2}
+        )
+
+    def numbers(self) -> list[Sizes]:
+        """For counts that size no matrix: every small value, those at the claim's constants, then huge ones."""
+        whole = [int(value.floor()) for c in self.space.survey.constants for value in (c, 1 / c, c * c, c / 2)]
+        near = [value + step for value in whole if value > 12 for step in (0, 1, -1)]
+        values = [
+            *range(13),
+            *near[:36],
+            16,
+            17,
+            24,
+            25,
+            32,
+            41,
+            64,
+            *(k * 10**p for p in POWERS_OF_TEN[:11] for k in (3, 10)),
+        ]
+        wishes = []
+        for value in values:
+            for place in self.space.own:
+                if place not in self.space.dimensions:
+                    signed = Property.NONNEGATIVE not in self.space.rules.counts[place].properties
+                    rest = self.space.rng.randint(1, 3)
+                    wishes += [self.one_at(place, v, rest) for v in ((value, -value) if signed else (value,))]
+        return self.fitted(wishes)
+
+    def largest(self, steps: float) -> Iterator[Sizes]:
+        """Each dimension alone, then all together, as large as so many steps allow; and a size on the way."""
+        dimensions = self.space.dimensions
+        for places in [[place] for place in dimensions] + [dimensions] * (len(dimensions) > 1):
+            ladder, value = [], 8
+            while value <= LARGEST_DIMENSION:
+                sizes = self.space.fit([value if place in places else 2 for place in self.space.own])
+                if sizes is None or self.space.steps(sizes) > steps:
+                    break
+                ladder.append(sizes)
+                value += value // 4
+            yield from dict.fromkeys(ladder[len(ladder) // 3 :: len(ladder)] + ladder[-1:] if ladder else ())

@@ -1,0 +1,197 @@
+"""Moves a drawn point until it meets the assumptions, one after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from derive.refute import linear, patterns
+from derive.refute.gauge import INEQUALITIES, STRICT, Gauge, possible
+from derive.refute.lines import Slide, lines_through
+from derive.refute.sample import Held, Sample, Solved, is_exact, like, members
+from derive.refute.sizes import is_count
+from derive.refute.structure import structure_of
+from derive.refute.styles import Style
+from derive.tree import ORDERS, SCALAR, Property, Relation, Sign, Symbol
+from numeric import samplers
+from numeric.samplers import Form
+
+_SLACK_SCALES = (fmpq(1), fmpq(1, 100), fmpq(1, 10**6))
+
+
+class Move(NamedTuple):
+    """A way to meet a relation. Lower tiers are cheaper and give more general solutions."""
+
+    tier: int
+    key: tuple[object, ...]
+    candidates: Callable[[], Iterable[Sample | None]]
+
+
+class Solver:
+    """It learns which moves fail on which relation, and tries those last."""
+
+    def __init__(self, gauge: Gauge, constants: Callable[[], Sequence[fmpq]], rng: Random) -> None:
+        self.gauge, self.constants, self.rng = gauge, constants, rng
+        self.failures: dict[tuple[object, ...], int] = {}
+
+    def meet(self, sample: Sample, relation: Relation, met: Sequence[Relation], style: Style) -> Sample | None:
+        """The sample moved so that the relation holds, and those already met still do."""
+        moves = list(_Moves(self, sample, relation, met, style))
+        jitter = 1 if style.generic else 2.5
+        moves.sort(key=lambda m: m.tier + self.failures.get((relation, *m.key), 0) / 2 + jitter * self.rng.random())
+        fallback = None
+        for move in moves:
+            if fallback is not None and move.tier > 2:
+                continue
+            found = next((c for c in move.candidates() if c and self.sound(sample, c, [relation, *met])), None)
+            key = (relation, *move.key)
+            self.failures[key] = 0 if found else self.failures.get(key, 0) + 1
+            if found is not None and _is_trivial(sample, found, relation):
+                fallback = found._replace(degenerate=True)
+                if not style.generic and self.rng.random() < 0.3:
+                    break
+            elif found is not None:
+                return found
+        return fallback
+
+    def sound(self, before: Sample, after: Sample, relations: Sequence[Relation]) -> bool:
+        moved = {symbol for symbol, held in after.point.items() if held is not before.point[symbol]}
+        return all(self.gauge.meets(after, r) for r in relations if r is relations[0] or not moved.isdisjoint(r.free))
+
+
+def _is_trivial(before: Sample, after: Sample, relation: Relation) -> bool:
+    """Whether a matrix was made zero, although special values of the other symbols might have allowed more."""
+    unknowns = _unknowns(relation, after)
+    for symbol in unknowns:
+        held = after.point[symbol]
+        if held is not before.point[symbol] and symbol.shape != SCALAR and is_exact(held) and not any(members(held)):
+            firm = Property.INVERTIBLE, Property.NONZERO
+            return not all(any(p in other.properties for p in firm) for other in unknowns if other != symbol)
+    return False
+
+
+def _unknowns(relation: Relation, sample: Sample) -> list[Symbol]:
+    return [symbol for symbol in relation.free if symbol in sample.point and not is_count(symbol)]
+
+
+class _Moves:
+    """Every move that might meet one relation at one sample."""
+
+    def __init__(self, solver: Solver, sample: Sample, relation: Relation, met: Sequence[Relation], style: Style):
+        self.gauge, self.rng, self.constants = solver.gauge, solver.rng, solver.constants
+        self.sample, self.relation, self.style = sample, relation, style
+        self.equations = [other for other in met if other.sign is Sign.EQUAL]
+        self.unknowns = _unknowns(relation, sample)
+
+    def __iter__(self) -> Iterator[Move]:
+        sign = self.relation.sign
+        for symbol in self.unknowns:
+            if sign is Sign.EQUAL:
+                yield from self.for_equation(symbol)
+            elif sign in INEQUALITIES:
+                tier = 0 if linear.is_assignment(Solved((self.relation,), (symbol,))) else 1
+                yield Move(tier, ("slack", symbol), partial(self.with_slack, symbol))
+                if self.style.tight and sign in ORDERS:
+                    yield Move(2, ("boundary", symbol), partial(self.sliding, symbol, Slide.roots))
+            if sign is not Sign.EQUAL:
+                yield Move(
+                    3 if self.style.tight else 1, ("inside", symbol), partial(self.sliding, symbol, Slide.inside)
+                )
+        if sign is Sign.EQUAL and len(self.unknowns) > 1:
+            yield Move(2, ("jointly",), partial(self.solving, tuple(self.unknowns)))
+            for pair in zip(self.unknowns, self.unknowns[1:], strict=False) if len(self.unknowns) > 2 else ():
+                yield Move(3, ("jointly", pair), partial(self.solving, pair))
+
+    def for_equation(self, symbol: Symbol) -> Iterator[Move]:
+        first = members(self.sample.point[symbol])[0]
+        rows, columns = first.nrows(), first.ncols()
+        # A projection or an orthogonal matrix is seldom still one after a linear step.
+        tier = 2 if structure_of(symbol.properties).curved else 0
+        yield Move(tier, ("linear", symbol), partial(self.solving, (symbol,)))
+        if rows == columns:
+            yield Move(2, ("inverse", symbol), partial(self.solving, (symbol,), True))
+        single = self.relation.left.shape == SCALAR or rows == columns == 1
+        yield Move(2 if single else 5, ("root", symbol), partial(self.sliding, symbol, Slide.roots))
+        if rows == columns == 1 or not is_exact(first):
+            return
+        square = symbol.shape.is_square
+        if square and self.relation.left.shape == symbol.shape:
+            yield Move(1, ("polynomial", symbol), partial(self.polynomial, symbol))
+        for form in patterns.BROAD + patterns.BROAD_SQUARE * square:
+            tier = 1 if form is samplers.orthonormal and (columns == 1 or not single) else 3
+            yield Move(tier, (form, symbol), partial(self.patterned, symbol, form, self.style))
+        low = self.style._replace(low_rank=True)
+        yield Move(3, ("low rank", symbol), partial(self.patterned, symbol, structure_of(symbol.properties).form, low))
+        for form in patterns.NARROW + patterns.NARROW_SQUARE * square:
+            yield Move(4, (form, symbol), partial(self.patterned, symbol, form, self.style))
+        for other in self.unknowns:
+            if other != symbol and other.shape == symbol.shape and not (symbol.count or other.count):
+                yield Move(2, ("image", symbol, other), partial(self.imitating, symbol, other))
+
+    def placed(self, symbol: Symbol, value: Held) -> Sample | None:
+        moved = self.sample.changed({symbol: value})
+        return linear.restored(self.gauge, moved, [symbol]) if possible(moved.point, [symbol]) else None
+
+    def solving(self, unknowns: tuple[Symbol, ...], inverted: bool = False) -> Iterator[Sample | None]:
+        """Together with the earlier equations in these unknowns; or alone, and then those again in others."""
+        earlier = tuple(other for other in self.equations if any(symbol in other.free for symbol in unknowns))
+        if earlier:
+            yield linear.solve(self.gauge, self.sample, Solved((*earlier, self.relation), unknowns, None, inverted))
+        alone = linear.solve(self.gauge, self.sample, Solved((self.relation,), unknowns, None, inverted))
+        yield self.restoring(alone, unknowns) if earlier else alone
+
+    def restoring(self, solved: Sample | None, unknowns: tuple[Symbol, ...]) -> Sample | None:
+        return None if solved is None else linear.restored(self.gauge, solved, unknowns)
+
+    def with_slack(self, symbol: Symbol) -> Iterator[Sample | None]:
+        gap = self.gauge.gap(self.relation, self.sample.point)
+        if gap is None:
+            return
+        size, strict = round(len(gap) ** 0.5), self.relation.sign in STRICT
+        kind = (
+            Property.POSITIVE if size == 1 else Property.POSITIVE_DEFINITE if strict else Property.POSITIVE_SEMIDEFINITE
+        )
+        style = self.style._replace(low_rank=self.style.low_rank or self.style.tight)
+        drawn = structure_of(kind).draw(size, size, style, self.rng)
+        if drawn is None:
+            return
+        scales = _SLACK_SCALES
+        if self.style.tight and (size == 1 or self.rng.random() < 0.3):
+            scales = (fmpq(1, 10**12),) if strict else (fmpq(0), fmpq(1, 10**12))
+        for scale in scales:
+            task = Solved((self.relation,), (symbol,), drawn[0] * scale)
+            yield self.restoring(linear.solve(self.gauge, self.sample, task), (symbol,))
+
+    def sliding(self, symbol: Symbol, how: Callable[[Slide, Sequence[fmpq]], Iterator[Sample]]) -> Iterator[Sample]:
+        for line in lines_through(self.sample, symbol, self.relation, self.rng):
+            yield from how(Slide(self.gauge, self.sample, self.relation, line, self.rng), self.constants())
+
+    def polynomial(self, symbol: Symbol) -> Iterator[Sample | None]:
+        for value in patterns.polynomial_roots(self.gauge, self.sample, self.relation, symbol, self.style, self.rng):
+            yield self.placed(symbol, value)
+
+    def patterned(self, symbol: Symbol, form: Form, style: Style) -> Iterator[Sample | None]:
+        """The symbol drawn from a family; then scaled, or with another symbol solved for to match."""
+        held, structure = self.sample.point[symbol], structure_of(symbol.properties)
+        sources = tuple(structure.source(form, m.nrows(), m.ncols(), style, self.rng) for m in members(held))
+        value = like(held, [source.matrix for source in sources])
+        moved = self.placed(symbol, value)
+        if moved is None:
+            return
+        moved = moved._replace(sources={**moved.sources, symbol: sources})
+        yield moved
+        if form is samplers.orthonormal and type(value) is fmpq_mat:
+            multiple = patterns.rescaled(self.gauge, moved, self.relation, symbol, value)
+            yield None if multiple is None else self.placed(symbol, multiple)
+        for other in self.unknowns:
+            if other != symbol:
+                yield self.restoring(linear.solve(self.gauge, moved, Solved((self.relation,), (other,))), (other,))
+
+    def imitating(self, symbol: Symbol, other: Symbol) -> Iterator[Sample | None]:
+        model = self.sample.point[other]
+        if type(model) is fmpq_mat:
+            yield from (self.placed(symbol, value) for value in patterns.images(model, self.style, self.rng))
