@@ -32,14 +32,14 @@ class Findings(NamedTuple):
 def counterexample(space: Space, point: Point, comparison: Comparison) -> Counterexample:
     """Sizes first. Symbols of assumptions that have nothing to do with the claim are left out."""
     relation = space.goal.relation
-    shown = sorted(_worth_showing(space), key=lambda symbol: not is_count(symbol))
+    shown = sorted(shown_symbols(space), key=lambda symbol: not is_count(symbol))
     values = [row for symbol in shown for row in _rows(symbol, point[symbol])]
     if space.survey.involves_chance:
         values += chance().describe_laws(relation, point)
     return Counterexample(tuple(values), *comparison.sides())
 
 
-def _worth_showing(space: Space) -> list[Symbol]:
+def shown_symbols(space: Space) -> list[Symbol]:
     """A claim about a law does not depend on the draws, but for those that it conditions on."""
     relation = space.goal.relation
     if relation.sign is not Sign.DISTRIBUTED:

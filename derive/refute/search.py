@@ -7,8 +7,9 @@ from typing import NamedTuple
 from derive.evaluate import Comparison, Truth, Undefined, Unsupported, compare
 from derive.model.claims import Goal
 from derive.model.results import Trials
-from derive.refute.findings import Findings, counterexample
-from derive.refute.sample import Sample
+from derive.refute.findings import Findings, counterexample, shown_symbols
+from derive.refute.gauge import chance
+from derive.refute.sample import Sample, is_exact
 from derive.refute.space import Space
 from derive.refute.styles import SMALL, Style
 from derive.tree import Expr
@@ -70,6 +71,8 @@ class Search:
             self.agreed.append((sample, comparison))
         elif comparison.truth is Truth.UNKNOWN:
             self.trouble = comparison.reason
+        elif not self.has_mass(sample, style):
+            return None
         elif (failure := self.refutes(sample, comparison, style)) is not None:
             raise Refuted(failure)
         elif not self.doubt and not (style.extreme and not self.space.survey.opaque):
@@ -81,6 +84,19 @@ class Search:
             return None
         whole = self.space.completed(sample)
         return None if whole is None else Failure(sample, whole, comparison, style)
+
+    def has_mass(self, sample: Sample, style: Style) -> bool:
+        """A claim about random symbols is to hold almost surely, so a failure counts only if its neighbours fail."""
+        drawn = [symbol for symbol in shown_symbols(self.space) if symbol.law]
+        if not any(symbol in self.relation.free for symbol in drawn):
+            return True
+        if not all(is_exact(sample.point[symbol]) for symbol in self.space.region.random):
+            return style.generic
+        try:
+            nearby = self.space.repaired(sample.changed(chance().jittered(sample.point, self.space.rng)), None)
+            return style.generic if nearby is None else self.compare(nearby, self.digits).truth is Truth.FALSE
+        except (Undefined, Unsupported):
+            return False
 
     def excuse(self, sample: Sample) -> str:
         if (unknown := self.space.survey.opaque) is not None:

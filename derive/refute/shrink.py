@@ -10,7 +10,7 @@ from math import log2, sqrt
 from flint import fmpq, fmpq_mat
 
 from derive.evaluate import Undefined, Unsupported
-from derive.refute.gauge import Exhausted, possible
+from derive.refute.gauge import possible
 from derive.refute.sample import Held, Sample, is_exact, like, members, with_member
 from derive.refute.search import ROUGH_DIGITS, Failure, Search
 from derive.refute.sizes import is_count
@@ -69,18 +69,26 @@ class Shrinker:
             self.round_everything()
             self.try_smallest_sizes()
             self.lower_sizes()
-            self.redraw(self.sample.sizes, (ONES, BITS, TINY, HANDY, HANDY, HALVES) * (1 + self.is_hard()))
+            self.redraw_simply()
             for _ in range(3):
                 before = self.key
                 self.simplify_laws()
+                self.simplify_sources()
                 self.simplify_matrices()
                 self.simplify_entries()
                 if self.key == before:
                     break
         return self.best
 
-    def is_hard(self) -> bool:
-        return bool(self.space.bearing) or any(structure_of(s.properties).curved for s in self.symbols)
+    def redraw_simply(self) -> None:
+        """Entries tied by a structure or an assumption seldom simplify one by one, so small ones are drawn afresh."""
+        structures = [structure_of(symbol.properties) for symbol in self.symbols]
+        tied = self.space.bearing or any(s.curved or s.semidefinite for s in structures)
+        kinds = (ONES, BITS, TINY, HANDY, HALVES)
+        tight = tuple(kind._replace(tight=True, low_rank=True) for kind in kinds[1:4])
+        for style in kinds + (kinds[1:4] + tight) * 4 if tied and self.key[2] > 12 else kinds[:3]:
+            if self.redraw(self.sample.sizes, (style,)) and self.key[2] <= 12:
+                return
 
     def offer(self, candidate: Sample | None) -> bool:
         if candidate is None or (key := simplicity(candidate)) >= self.key:
@@ -94,33 +102,31 @@ class Shrinker:
         except (Undefined, Unsupported):
             return False
         failure = self.search.refutes(candidate, comparison, self.best.style)
-        if failure is not None:
-            self.best, self.key = failure, key
-        return failure is not None
+        if failure is None or not self.search.has_mass(candidate, TINY):
+            return False
+        self.best, self.key = failure, key
+        return True
 
-    def offer_values(self, values: dict[Symbol, Held], base: Sample | None = None) -> bool:
-        """Where the change upsets an equation, the symbols that were solved for follow it."""
-        changed = (base or self.sample).changed(values)
+    def offer_values(self, values: dict[Symbol, Held]) -> bool:
+        changed, gauge = self.sample.changed(values), self.space.region.gauge
         if not possible(changed.point, values):
             return False
-        if not changed.plan:
-            return self.offer(changed)
-        from derive.refute.linear import restored
-
-        if self.space.certifies(changed):
-            return self.offer(changed)
-        gauge = self.space.region.gauge
-        gauge.allow(200)
-        spent = gauge.evaluations
-        try:
-            return self.offer(restored(gauge, changed, list(values)[:1]))
-        except Exhausted:
-            return False
-        finally:
-            self.work += (gauge.evaluations - spent) * 50
+        before = gauge.evaluations
+        repaired = self.space.repaired(changed, list(values)[:1]) if self.space.bearing else changed
+        self.work += (gauge.evaluations - before) * self.space.steps(changed.sizes) / 2
+        return self.offer(repaired)
 
     def redraw(self, sizes: tuple[int, ...], styles: tuple[Style, ...]) -> bool:
-        return any(self.offer(self.space.draw(sizes, style)) for style in styles)
+        gauge = self.space.region.gauge
+        for style in styles:
+            before = gauge.evaluations
+            drawn = self.space.draw(sizes, style)
+            self.work += (gauge.evaluations - before) * self.space.steps(sizes) / 2
+            if self.offer(drawn):
+                return True
+            if self.work > STEPS / 2:
+                break
+        return False
 
     def try_smallest_sizes(self) -> None:
         space = self.space
@@ -179,7 +185,7 @@ class Shrinker:
                     return
 
     def rounded(self, symbol: Symbol, scale: fmpq | None, largest: int) -> Held:
-        """With no scale, each symbol is scaled by itself. What has a curved structure is rounded before it is formed."""
+        """With no scale, each symbol has its own. A curved structure is rounded before it is formed."""
         held, sources = self.sample.point[symbol], self.sample.sources.get(symbol, ())
 
         def tidy(matrix: fmpq_mat, scale: fmpq | None) -> fmpq_mat:
@@ -204,6 +210,21 @@ class Shrinker:
         if sum(map(difficulty, matrix.entries())) >= sum(map(difficulty, members(held)[index].entries())):
             return False
         return self.offer_values({symbol: with_member(held, index, matrix)})
+
+    def simplify_sources(self) -> None:
+        """Edits the raw matrix of which a Gram matrix, a rotation or a projection was formed."""
+        for symbol, sources in self.sample.sources.items():
+            structure, source = structure_of(symbol.properties), sources[0]
+            held = self.sample.point[symbol]
+            if not (structure.curved or structure.semidefinite) or type(held) is not fmpq_mat or source.matrix != held:
+                continue
+            for place in islice(product(range(source.raw.nrows()), range(source.raw.ncols())), LARGEST_EDITED // 4):
+                for simpler in _simpler_than(source.raw[place])[:5]:
+                    edited = source._replace(raw=fmpq_mat(source.raw))
+                    edited.raw[place] = simpler
+                    if self.replace(symbol, 0, edited.matrix):
+                        source = edited
+                        break
 
     def simplify_matrices(self) -> None:
         for symbol, index in self.matrices():

@@ -12,7 +12,7 @@ from flint import fmpq_mat
 from derive.evaluate import OPAQUE_SEED, Point, Truth, Undefined, Unsupported, compare
 from derive.model.claims import Goal
 from derive.refute.cost import MOST_STEPS, Cost
-from derive.refute.gauge import chance, possible
+from derive.refute.gauge import Exhausted, chance, possible
 from derive.refute.region import Region
 from derive.refute.sample import Sample
 from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count
@@ -23,6 +23,7 @@ from derive.tree import Relation, Symbol, size_symbol
 SEED = 20
 ALWAYS_AFFORDABLE = 8
 PATIENCE = 12
+EVALUATIONS_PER_REPAIR = 300
 
 
 class Space:
@@ -71,7 +72,7 @@ class Space:
         return self.cost.at({self.rules.counts[place]: sizes[place] for place in self.own})
 
     def fit(self, wish: Iterable[int], apart: bool = False) -> tuple[int, ...] | None:
-        """Allowed sizes near a wish for the claim's own counts. Indices are not in the way of the sizes they run over."""
+        """Allowed sizes near a wish for the claim's own counts. Other counts give way first, then indices."""
         values = [1] * len(self.rules.counts)
         for place, value in zip(self.own, wish, strict=False):
             values[place] = value
@@ -123,6 +124,21 @@ class Space:
             return all(r in sample.enclosed or compare(r, sample.point).truth is Truth.TRUE for r in self.bearing)
         except (Undefined, Unsupported):
             return False
+
+    def repaired(self, sample: Sample, moved: Sequence[Symbol] | None) -> Sample | None:
+        """A changed sample that meets the assumptions again: the symbols that were solved for follow the others."""
+        if self.certifies(sample):
+            return sample
+        if not sample.plan:
+            return None
+        from derive.refute.linear import restored
+
+        self.region.gauge.allow(EVALUATIONS_PER_REPAIR)
+        try:
+            solved = restored(self.region.gauge, sample, moved)
+        except Exhausted:
+            return None
+        return solved if solved is not None and self.certifies(solved) else None
 
     def small_sizes(self) -> Iterator[tuple[int, ...] | None]:
         """Without end: unequal sizes in both orders, then others at random. None where no fit was found."""
