@@ -27,6 +27,10 @@ def simplest_near(value: fmpq, largest_denominator: int) -> fmpq:
     return fmpq(near.numerator, near.denominator)
 
 
+def to_multiple(value: fmpq, unit: fmpq) -> fmpq:
+    return unit * fmpq((value / unit + fmpq(1, 2)).floor())
+
+
 def certain_sign(value: fmpq | arb | None) -> int | None:
     if value is None:
         return None
@@ -82,5 +86,4 @@ def _estimate(curve: Curve, bracket: Bracket, digits: int) -> fmpq | None:
 
 
 def _rounded(value: fmpq, digits: int) -> fmpq:
-    shift = fmpq(2) ** (4 * digits + value.q.bit_length() - value.p.bit_length())
-    return (value * shift).round() / shift
+    return to_multiple(value, fmpq(2) ** (value.p.bit_length() - value.q.bit_length() - 4 * digits))

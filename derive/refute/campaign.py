@@ -19,6 +19,7 @@ from derive.tree import (
     SCALAR,
     Call,
     Derivative,
+    Expr,
     Function,
     Limit,
     Optimum,
@@ -270,7 +271,7 @@ class Campaign(Search):
         """Visits both sides of each absolute value, minimum and maximum, however thin one of them is."""
         from derive.refute.descent import Push, balanced
 
-        kinks = []
+        kinks: list[tuple[Expr, ...]] = []
         for node in self.space.claim.nodes:
             if isinstance(node, Call) and all(symbol in self.space.symbols for symbol in node.free):
                 if node.function in (Function.ABS, Function.SIGN):
@@ -304,6 +305,5 @@ class Campaign(Search):
             and rule.high - rule.low == 1
             and len(self.generic) - len(defined) > (rule.other is not None)
         )
-        rest = [sample.point for sample in self.undefined if not sharp or sample.sizes in defined]
-        found = [] if self.space.claim.costly else domain_conditions(self.space.claim, rest)
+        found = domain_conditions(self.relation, self.undefined_parts)
         return (rule.spelled(self.space.rules.counts), *found) if rule is not None and sharp else tuple(found)

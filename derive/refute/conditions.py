@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.evaluate import Point, Undefined, Unsupported, evaluate
 from derive.printing import latex
-from derive.refute.survey import Survey
-from derive.tree import SCALAR, Call, Expr, Function, Power, Quotient, Symbol, constant_value
-
-EXAMINED_POINTS = 6
+from derive.tree import SCALAR, Call, Expr, Function, Power, Quotient, Relation, Symbol, constant_value
 
 
 class Threshold(NamedTuple):
@@ -45,26 +41,10 @@ def threshold(own: Sequence[int], defined: set[tuple[int, ...]], undefined: set[
     return None
 
 
-def domain_conditions(claim: Survey, points: Sequence[Point]) -> list[str]:
-    """What the innermost undefined parts of the claim need of their operands."""
-    needs = {node: need for node in claim.nodes if (need := _need(node))}
-    found = (node for point in points[:EXAMINED_POINTS] for node in _undefined_parts(list(needs), point))
-    return list(dict.fromkeys(latex(needs[node][0]) + needs[node][1] for node in found))
-
-
-def _undefined_parts(nodes: Sequence[Expr], point: Point) -> Iterator[Expr]:
-    def fails(node: Expr) -> bool:
-        try:
-            evaluate(node, point, 15)
-        except Undefined:
-            return True
-        except Unsupported:
-            pass
-        return False
-
-    for node in nodes:
-        if all(symbol in point for symbol in node.free) and fails(node) and not any(map(fails, node.children)):
-            yield node
+def domain_conditions(claim: Relation, parts: Iterable[object]) -> list[str]:
+    """What the parts that had no value need of their operands, where that can be said in the claim's own names."""
+    needs = (_need(part) for part in parts if isinstance(part, Expr) and set(part.free) <= set(claim.free))
+    return list(dict.fromkeys(latex(need[0]) + need[1] for need in needs if need is not None))
 
 
 def _need(node: Expr) -> tuple[Expr, str] | None:

@@ -109,8 +109,8 @@ class Chart:
                 raw, first = source.raw * 0, next(stream)
                 if not places:
                     raw[0, 0] = number(size * sinh(first) if size else exp(first))
-                for place in places:
-                    raw[place] = number(exp(first) * next(stream))
+                for i, j in places:
+                    raw[i, j] = number(exp(first) * next(stream))
                 made.append(source._replace(raw=raw))
             sources[symbol] = tuple(made)
             values[symbol] = like(self.sample.point[symbol], [source.matrix for source in made])

@@ -28,7 +28,7 @@ class Line(NamedTuple):
     """The values `anchor + t direction` of one member of a symbol."""
 
     symbol: Symbol
-    index: int
+    member: int
     anchor: fmpq_mat
     direction: fmpq_mat
 
@@ -65,7 +65,7 @@ class Slide:
 
     def placed(self, value: Held) -> Sample | None:
         symbol = self.line.symbol
-        moved = self.sample.changed({symbol: with_member(self.sample.point[symbol], self.line.index, value)})
+        moved = self.sample.changed({symbol: with_member(self.sample.point[symbol], self.line.member, value)})
         return restored(self.gauge, moved, [symbol]) if possible(moved.point, [symbol]) else None
 
     def height(self, t: fmpq, digits: int) -> Scalar | None:

@@ -56,7 +56,8 @@ def polynomial_roots(
 
 def _blocks(factors: list[tuple[fmpq_poly, int]], size: int, generic: bool, rng: Random) -> list[fmpq_mat]:
     """Companion matrices of powers of the factors that fill the size: if generic, of each in turn and the longest."""
-    blocks, order = [], rng.sample(factors, len(factors))
+    blocks: list[fmpq_mat] = []
+    order = rng.sample(factors, len(factors))
     while size:
         fitting = [(factor, times) for factor, times in order if factor.degree() <= size]
         if not fitting:

@@ -8,11 +8,11 @@ from derive.evaluate import Comparison, Truth, Undefined, Unsupported, compare
 from derive.model.claims import Goal
 from derive.model.results import Trials
 from derive.refute.findings import Findings, counterexample, shown_symbols
-from derive.refute.gauge import chance
+from derive.refute.gauge import STRICT, chance
 from derive.refute.sample import Sample, is_exact
 from derive.refute.space import Space
 from derive.refute.styles import SMALL, Style
-from derive.tree import Expr
+from derive.tree import Expr, Sign
 
 PROBE_POINTS = 3
 PROBE_DRAWS = 10
@@ -42,6 +42,7 @@ class Search:
         self.space, self.relation, self.digits = Space(goal), goal.relation, digits
         self.agreed: list[tuple[Sample, Comparison]] = []
         self.undefined: list[Sample] = []
+        self.undefined_parts: dict[object, None] = {}
         self.drawn = 0
         self.trouble = ""  # why the last comparison had no result
         self.doubt = ""  # a failure that is no counterexample
@@ -62,6 +63,7 @@ class Search:
             comparison = self.compare(sample, digits or self.digits)
         except Undefined as error:
             self.undefined.append(sample)
+            self.undefined_parts[error.source] = None
             self.trouble = self.trouble or f"a side is undefined at every point tried: {error}"
             return None
         except Unsupported as error:
@@ -89,6 +91,9 @@ class Search:
         """A claim about random symbols is to hold almost surely, so a failure counts only if its neighbours fail."""
         drawn = [symbol for symbol in shown_symbols(self.space) if symbol.law]
         if not any(symbol in self.relation.free for symbol in drawn):
+            return True
+        closed = self.space.claim.rational and self.relation.sign not in (*STRICT, Sign.UNEQUAL)
+        if closed and not any(assumption.random for assumption in self.space.bearing):
             return True
         if not all(is_exact(sample.point[symbol]) for symbol in self.space.region.random):
             return style.generic

@@ -17,7 +17,7 @@ from derive.refute.sizes import is_count
 from derive.refute.structure import structure_of
 from derive.refute.styles import BITS, HALVES, HANDY, ONES, SMALL, TINY, Style
 from derive.tree import Symbol
-from numeric.roots import simplest_near
+from numeric.roots import simplest_near, to_multiple
 from numeric.samplers import eye, tabulate
 
 STEPS = 150_000
@@ -85,7 +85,7 @@ class Shrinker:
         structures = [structure_of(symbol.properties) for symbol in self.symbols]
         tied = self.space.bearing or any(s.curved or s.semidefinite for s in structures)
         kinds = (ONES, BITS, TINY, HANDY, HALVES)
-        tight = tuple(kind._replace(tight=True, low_rank=True) for kind in kinds[1:4])
+        tight = tuple(kind._replace(tight=True) for kind in kinds[1:4])
         for style in kinds + (kinds[1:4] + tight) * 4 if tied and self.key[2] > 12 else kinds[:3]:
             if self.redraw(self.sample.sizes, (style,)) and self.key[2] <= 12:
                 return
@@ -255,7 +255,7 @@ def _simpler_than(number: fmpq) -> list[fmpq]:
         decade = int((number.p.bit_length() - number.q.bit_length()) * 0.30103)
         sign = 1 if number > 0 else -1
         found += [sign * fmpq(10) ** power for power in (decade // 4, decade // 2, decade - 1, decade, decade + 1)]
-        found += [(number / (unit := fmpq(10) ** (decade - kept))).round() * unit for kept in (0, 1, 2, 4)]
+        found += [to_multiple(number, fmpq(10) ** (decade - kept)) for kept in (0, 1, 2, 4)]
         found += [fmpq(number.floor()), fmpq(number.ceil()), *(simplest_near(number, d) for d in _DENOMINATORS)]
     bar = difficulty(number)
     return sorted((x for x in dict.fromkeys(found) if difficulty(x) < bar), key=difficulty)

@@ -15,12 +15,15 @@ from derive.tree import (
     SCALAR,
     Entry,
     Expr,
+    Identity,
     Member,
+    Product,
     Property,
     Relation,
     Sign,
     Size,
     Symbol,
+    bare,
     number,
     size_expression,
 )
@@ -64,6 +67,17 @@ def implied_rules(nodes: Iterable[Expr], free: Sequence[Symbol]) -> Iterator[Rel
                 yield Relation(Sign.AT_MOST, index, size_expression(top))
                 if not (isinstance(index, Symbol) and Property.POSITIVE in index.properties):
                     yield Relation(Sign.AT_LEAST, index, number(1))
+
+
+def rank_rules(assumptions: Iterable[Relation]) -> Iterator[Relation]:
+    """A product of matrices that equals the identity has no factor narrower than that."""
+    for relation in assumptions:
+        sides = bare(relation.left), bare(relation.right)
+        for product, other in (sides, sides[::-1]) if relation.sign is Sign.EQUAL else ():
+            if isinstance(product, Product) and isinstance(other, Identity):
+                shapes = [factor.shape for factor in product.factors if factor.shape != SCALAR]
+                if not any(shape.is_vector for shape in shapes):
+                    yield from (_at_least(s, other.size) for shape in shapes for s in shape if s != other.size)
 
 
 class SizeRules(NamedTuple):

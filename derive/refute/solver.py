@@ -159,7 +159,7 @@ class _Moves:
         drawn = structure_of(kind).draw(size, size, style, self.rng)
         if drawn is None:
             return
-        scales = _SLACK_SCALES
+        scales: tuple[fmpq, ...] = _SLACK_SCALES
         if self.style.tight and (size == 1 or self.rng.random() < 0.3):
             scales = (fmpq(1, 10**12),) if strict else (fmpq(0), fmpq(1, 10**12))
         for scale in scales:

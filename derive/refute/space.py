@@ -15,7 +15,7 @@ from derive.refute.cost import MOST_STEPS, Cost
 from derive.refute.gauge import Exhausted, chance, possible
 from derive.refute.region import Region
 from derive.refute.sample import Sample
-from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count
+from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count, rank_rules
 from derive.refute.styles import FRACTIONS, GENERIC, HANDY, POSITIVE, SMALL, SPECIAL, UNIT, Style
 from derive.refute.survey import Survey
 from derive.tree import Relation, Symbol, size_symbol
@@ -37,7 +37,7 @@ class Space:
         if whole.involves_chance:
             assumptions += [r for r in chance().side_conditions(goal) if r not in assumptions]
         free = _free([goal.relation, *assumptions])
-        rules = [*filter(about_counts, assumptions), *implied_rules(whole.nodes, free)]
+        rules = [*filter(about_counts, assumptions), *implied_rules(whole.nodes, free), *rank_rules(assumptions)]
         self.rules = SizeRules(tuple(filter(is_count, free)), tuple(dict.fromkeys(rules)))
 
         others = [relation for relation in assumptions if not about_counts(relation)]

@@ -2,41 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from random import Random
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from derive.evaluate.properties import has_properties
 from derive.refute.styles import HANDY, SMALL, Style
 from derive.tree import Property
 from numeric import samplers
 from numeric.samplers import Form, eye, tabulate
-from numeric.spectral import definiteness
 
-Test = Callable[[fmpq_mat], bool]
 ATTEMPTS = 12
-
-
-def _is_upper(matrix: fmpq_mat) -> bool:
-    return not any(any(row[:i]) for i, row in enumerate(matrix.tolist()))
-
-
-_TESTS: tuple[tuple[Property, Test], ...] = (
-    (Property.INTEGER, lambda m: all(x.q == 1 for x in m.entries())),
-    (Property.NONNEGATIVE, lambda m: all(x >= 0 for x in m.entries())),
-    (Property.NONZERO, lambda m: all(m.entries())),
-    (Property.SYMMETRIC, lambda m: m == m.transpose()),
-    (Property.SKEW_SYMMETRIC, lambda m: m == -m.transpose()),
-    (Property.UPPER_TRIANGULAR, _is_upper),
-    (Property.LOWER_TRIANGULAR, lambda m: _is_upper(m.transpose())),
-    (Property.FULL_COLUMN_RANK, lambda m: m.rank() == m.ncols()),
-    (Property.FULL_ROW_RANK, lambda m: m.rank() == m.nrows()),
-    (Property.IDEMPOTENT, lambda m: m.nrows() == m.ncols() and m * m == m),
-    (Property.ORTHONORMAL_COLUMNS, lambda m: m.transpose() * m == eye(m.ncols(), m.ncols())),
-    (Property.POSITIVE_SEMIDEFINITE, lambda m: definiteness(m) >= 0),
-)
 
 
 class Source(NamedTuple):
@@ -56,7 +35,7 @@ class Structure:
 
     def __init__(self, properties: Property) -> None:
         has = properties.__contains__
-        self.tests = [test for wanted, test in _TESTS if has(wanted)]
+        self.properties = properties
         self.integer, self.nonnegative = has(Property.INTEGER), has(Property.NONNEGATIVE)
         self.upper, self.lower = has(Property.UPPER_TRIANGULAR), has(Property.LOWER_TRIANGULAR)
         self.mirror = -1 if has(Property.SKEW_SYMMETRIC) else int(has(Property.SYMMETRIC))
@@ -104,7 +83,7 @@ class Structure:
         return self.core(tabulate(raw.nrows(), raw.ncols(), entry), rank)
 
     def admits(self, matrix: fmpq_mat) -> bool:
-        return all(test(matrix) for test in self.tests)
+        return has_properties(matrix, self.properties)
 
     def draw(self, rows: int, columns: int, style: Style, rng: Random) -> tuple[fmpq_mat, Source] | None:
         if (self.mirror or self.idempotent) and rows != columns:

@@ -157,7 +157,7 @@ def _spelling(node: Expr, parts: Sequence[Spelling]) -> Spelling:
                 terms = min(terms * part.terms, _MANY)
             return Spelling(sum(part.degree for part in parts), terms)
         case Power(base, exponent):
-            times = max(1, min(64, round(abs(constant_value(exponent) or 2))))
+            times = max(1, min(64, abs(round(constant_value(exponent) or 2))))
             degree = parts[0].degree // 2 if isinstance(bare(base), Norm) else parts[0].degree
             return Spelling(degree * times, min(parts[0].terms ** times, _MANY))
         case Norm():
