@@ -1,0 +1,1 @@
+"""Laws, rational functions of random variables and their means, and sampling."""

@@ -1,0 +1,392 @@
+"""Random scalars, as exact rational functions of independent variables.
+
+A `Ring` has three kinds of variable: those with a law, functions of other random scalars, and constants. A constant
+is any scalar of a lower level that is not rational, so that means commute with derivatives and symbolic entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from numeric.arithmetic import Arithmetic
+from numeric.errors import Undefined, Unsupported
+from numeric.linear import power
+from numeric.probability.finite import FiniteLaw
+from numeric.probability.laws import Beta, Gamma, Normal, ScalarLaw
+from numeric.values import (
+    HALF,
+    ONE,
+    ZERO,
+    Extension,
+    Rows,
+    Scalar,
+    as_integer,
+    is_zero,
+    level,
+    next_level,
+    reciprocal,
+    sign,
+)
+
+Polynomial: TypeAlias = Any
+TERM_BUDGET = 1_500_000
+TERMS_PER_STEP = 100
+MAX_DEGREE = 400
+
+
+class Drawn(NamedTuple):
+    """A variable with a law. Those of a finite law come in `siblings`. A `guard` forbids all but polynomials of it."""
+
+    law: ScalarLaw | FiniteLaw
+    sources: frozenset[int]
+    siblings: tuple[int, ...]
+    guard: Hashable
+
+
+class Derived(NamedTuple):
+    """A function of `argument`: one of the arithmetic's, "power" with its `exponent`, or "step", 1 where positive."""
+
+    name: str
+    argument: Noise
+    exponent: Scalar
+    sources: frozenset[int]
+
+
+class Constant(NamedTuple):
+    value: Scalar
+    sources: frozenset[int] = frozenset()
+
+
+class Crowded(Exception):
+    """A ring has run out of variables. Start again with a larger one."""
+
+    def __init__(self, ring: Ring) -> None:
+        self.ring = ring
+
+
+class TooLong(Unsupported):
+    def __init__(self) -> None:
+        super().__init__("the polynomials of this mean are too long at these sizes")
+
+
+class Guarded(Unsupported):
+    """Something other than a polynomial was asked of guarded variables."""
+
+    def __init__(self, ring: Ring, guards: frozenset[Hashable]) -> None:
+        super().__init__("this function of a random quantity is not a polynomial")
+        self.ring, self.guards = ring, guards
+
+
+class Ring:
+    def __init__(self, arithmetic: Arithmetic, capacity: int, terms: int = TERM_BUDGET) -> None:
+        self.arithmetic, self.capacity, self.level = arithmetic, capacity, next_level()
+        self.context = fmpq_mpoly_ctx.get(("x", capacity), "lex")
+        self.one = self.context.constant(1)
+        self.variables: list[Drawn | Derived | Constant] = []
+        self._constants: dict[int, Polynomial] = {}
+        self._terms_left = terms
+
+    def spend(self, terms: int) -> None:
+        self._terms_left -= terms
+        if self._terms_left < 0:
+            raise TooLong
+        if terms > TERMS_PER_STEP:
+            self.arithmetic.spend(terms // TERMS_PER_STEP)
+
+    def _add(self, variable: Drawn | Derived | Constant) -> Noise:
+        if len(self.variables) == self.capacity:
+            raise Crowded(self)
+        self.variables.append(variable)
+        return self.variable(len(self.variables) - 1)
+
+    def variable(self, index: int) -> Noise:
+        return Noise(self, self.context.gen(index), self.one)
+
+    def draw(self, law: ScalarLaw, guard: Hashable = None) -> Scalar:
+        index = len(self.variables)
+        return self._add(Drawn(law, frozenset((index,)), (index,), guard))
+
+    def draw_vector(self, law: FiniteLaw, guard: Hashable) -> list[Scalar]:
+        siblings = tuple(range(len(self.variables), len(self.variables) + law.size))
+        return [self._add(Drawn(law, frozenset((index,)), siblings, guard)) for index in siblings]
+
+    def law_of(self, index: int) -> Any:
+        variable = self.variables[index]
+        return variable.law if isinstance(variable, Drawn) else None
+
+    def has_random_parameters(self, index: int) -> bool:
+        law = self.law_of(index)
+        return isinstance(law, tuple) and any(map(self.owns, law))
+
+    def owns(self, x: Scalar) -> bool:
+        return level(x) == self.level
+
+    def parts(self, x: Scalar) -> tuple[Polynomial, Polynomial]:
+        """The numerator and denominator of any scalar."""
+        if type(x) is fmpq:
+            return self.one * x, self.one
+        if self.owns(x):
+            return x.top, x.bottom
+        if id(x) not in self._constants:
+            self._constants[id(x)] = self._add(Constant(x)).top
+        return self._constants[id(x)], self.one
+
+    def fraction(self, top: Polynomial, bottom: Polynomial | None = None) -> Scalar:
+        """Of coprime polynomials."""
+        if bottom is None or bottom is self.one:
+            return (
+                (top.leading_coefficient() if top else ZERO) if top.total_degree() <= 0 else Noise(self, top, self.one)
+            )
+        if bottom.total_degree() <= 0 or not top:
+            return self.fraction(top / bottom.leading_coefficient())
+        return Noise(self, top, bottom)
+
+    def quotient(self, top: Polynomial, bottom: Polynomial) -> Scalar:
+        if bottom is self.one:
+            return self.fraction(top)
+        common = self.gcd(top, bottom)
+        return self.fraction(top / common, bottom / common)
+
+    def gcd(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        if len(a) > 1 and len(b) > 1:
+            self.spend(40 * (len(a) + len(b)))
+        return a.gcd(b)
+
+    def used(self, *polynomials: Polynomial) -> list[int]:
+        count = len(self.variables)
+        found = {i for p in polynomials if p is not self.one for i, d in enumerate(p.degrees()[:count]) if d > 0}
+        return sorted(found)
+
+    def sources(self, *polynomials: Polynomial) -> frozenset[int]:
+        """The variables with a law on which they depend."""
+        return frozenset().union(*(self.variables[index].sources for index in self.used(*polynomials)))
+
+    def derived(self, *polynomials: Polynomial) -> dict[int, Derived]:
+        """The functions in them, and those in their arguments, innermost first."""
+        found: dict[int, Derived] = {}
+        pending = self.used(*polynomials)
+        while pending:
+            if (index := pending.pop()) not in found and isinstance(variable := self.variables[index], Derived):
+                found[index] = variable
+                pending += self.used(variable.argument.top, variable.argument.bottom)
+        return dict(sorted(found.items()))
+
+    def coefficients(self, polynomial: Polynomial, index: int) -> list[Polynomial]:
+        """Of the powers of one variable, from the zeroth."""
+        generator, found = self.context.gen(index), []
+        while polynomial:
+            polynomial, remainder = divmod(polynomial, generator)
+            found.append(remainder)
+            if len(found) > MAX_DEGREE:
+                raise Unsupported(f"moments are computed up to degree {MAX_DEGREE}")
+        return found
+
+    def split(self, polynomial: Polynomial, indices: Iterable[int]) -> dict[tuple[int, ...], Polynomial]:
+        """The coefficient of each monomial in some of the variables, by its exponents."""
+        terms: dict[tuple[int, ...], Polynomial] = {(): polynomial}
+        for index in indices:
+            terms = {
+                (*exponents, exponent): coefficient
+                for exponents, whole in terms.items()
+                for exponent, coefficient in enumerate(self.coefficients(whole, index))
+                if coefficient
+            }
+            self.spend(20 * len(terms))
+        return terms
+
+    def monomial(self, indices: Sequence[int], exponents: Sequence[int]) -> Polynomial:
+        result = self.one
+        for index, exponent in zip(indices, exponents, strict=True):
+            result = result * self.context.gen(index) ** exponent
+        return result
+
+    def lowered(self, x: Scalar) -> Scalar:
+        """A scalar of a lower level, if it is not random."""
+        if not self.owns(x) or self.sources(x.top, x.bottom):
+            return x
+        variables: Any = self.variables
+        return self.substitute(x, {index: variables[index].value for index in self.used(x.top, x.bottom)})
+
+    def substitute(self, x: Scalar, values: Mapping[int, Scalar]) -> Scalar:
+        """Replaces variables at once, inside functions too."""
+        if not self.owns(x):
+            return x
+        values = dict(values)
+        for index, function in self.derived(x.top, x.bottom).items():
+            inner = function.argument
+            if index not in values and not values.keys().isdisjoint(self.used(inner.top, inner.bottom)):
+                values[index] = self.call(function.name, self._replaced(inner, values), function.exponent)
+        return self._replaced(x, values)
+
+    def _replaced(self, x: Noise, values: Mapping[int, Scalar]) -> Scalar:
+        def horner(polynomial: Polynomial, indices: list[int]) -> Scalar:
+            if not indices or polynomial.total_degree() <= 0:
+                return self.fraction(polynomial)
+            *lower, highest = self.coefficients(polynomial, indices[0])
+            total = horner(highest, indices[1:])
+            for coefficient in reversed(lower):
+                total = total * values[indices[0]]
+                if coefficient:
+                    total = total + horner(coefficient, indices[1:])
+            self.spend(20)
+            return total
+
+        top, bottom = (horner(part, [i for i in self.used(part) if i in values]) for part in (x.top, x.bottom))
+        return top if x.bottom is self.one else top * reciprocal(bottom)
+
+    def require_unguarded(self, *polynomials: Polynomial) -> None:
+        variables: Any = self.variables
+        if guards := frozenset(variables[index].guard for index in self.sources(*polynomials)) - {None}:
+            raise Guarded(self, guards)
+
+    def is_continuous(self, *polynomials: Polynomial) -> bool:
+        """Whether they are analytic in variables that have a density."""
+        smooth = all(function.name != "step" for function in self.derived(*polynomials).values())
+        return smooth and all(isinstance(self.law_of(i), Normal | Gamma | Beta) for i in self.sources(*polynomials))
+
+    def is_positive(self, index: int) -> bool:
+        """Almost surely."""
+        variable = self.variables[index]
+        if not isinstance(variable, Derived):
+            return isinstance(self.law_of(index), Gamma | Beta)
+        return variable.name == "exp" or (variable.name == "power" and self.is_continuous(self.context.gen(index)))
+
+    def call(self, name: str, x: Scalar, exponent: Scalar = None) -> Scalar:
+        """A function of any scalar. Positive factors of the argument are taken apart, where that simplifies."""
+        x = self.lowered(x)
+        if not self.owns(x):
+            if name == "step":
+                return fmpq(sign(x) > 0)
+            return self.arithmetic.power(x, exponent) if name == "power" else self.arithmetic.function(name, x)
+        self.require_unguarded(x.top, x.bottom)
+        factors, rest = self._positive_factors(x) if name in ("log", "power", "step") else ([], x)
+        if not factors:
+            return self._function(name, x, exponent)
+        result = self.call(name, rest, exponent)
+        for index, times in factors:
+            if name == "log":
+                result = result + self._logarithm(index) * fmpq(times)
+            elif name == "power":
+                result = result * self._power(index, exponent * fmpq(times))
+        return result
+
+    def _function(self, name: str, x: Noise, exponent: Scalar) -> Noise:
+        for index, known in enumerate(self.variables):
+            if not isinstance(known, Derived) or known.name != name or not known.argument.is_same(x):
+                continue
+            if exponent is None or is_zero(known.exponent - exponent):
+                return self.variable(index)
+        return self._add(Derived(name, x, exponent, self.sources(x.top, x.bottom)))
+
+    def _positive_factors(self, x: Noise) -> tuple[list[tuple[int, int]], Scalar]:
+        factors, parts = [], []
+        for part, side in ((x.top, 1), (x.bottom, -1)):
+            degrees = (content := part.term_content()).degrees()
+            for index in filter(self.is_positive, self.used(content)):
+                factors.append((index, side * int(degrees[index])))
+                part = part / self.context.gen(index) ** degrees[index]
+            parts.append(part)
+        return factors, self.fraction(*parts)
+
+    def _logarithm(self, index: int) -> Scalar:
+        variable = self.variables[index]
+        if not isinstance(variable, Derived):
+            return self._function("log", self.variable(index), None)
+        return variable.argument if variable.name == "exp" else self.call("log", variable.argument) * variable.exponent
+
+    def _power(self, index: int, exponent: Scalar) -> Scalar:
+        variable = self.variables[index]
+        if (whole := as_integer(exponent)) is not None:
+            return power(self.variable(index), whole)
+        if not isinstance(variable, Derived):
+            return self._function("power", self.variable(index), exponent)
+        if variable.name == "exp":
+            return self.call("exp", variable.argument * exponent)
+        return self.call("power", variable.argument, variable.exponent * exponent)
+
+
+class Noise(Extension):
+    """A quotient of coprime polynomials that is not a rational number."""
+
+    __slots__ = ("bottom", "level", "ring", "top")
+
+    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
+        self.ring, self.level, self.top, self.bottom = ring, ring.level, top, bottom
+
+    def is_same(self, other: Noise) -> bool:
+        return bool(self.top == other.top and self.bottom == other.bottom)
+
+    def __neg__(self) -> Noise:
+        return Noise(self.ring, -self.top, self.bottom)
+
+    def plus(self, other: Scalar) -> Scalar:
+        ring = self.ring
+        if type(other) is fmpq:
+            return Noise(ring, self.top + self.bottom * other, self.bottom) if other else self
+        top, bottom = ring.parts(other)
+        if bottom is self.bottom:
+            return ring.quotient(self.top + top, bottom)
+        common = ring.gcd(self.bottom, bottom)
+        mine, theirs = self.bottom / common, bottom / common
+        ring.spend(len(self.top) * len(theirs) + len(top) * len(mine) + len(mine) * len(bottom))
+        total = self.top * theirs + top * mine
+        cancelled = ring.gcd(total, common)
+        return ring.fraction(total / cancelled, mine * (bottom / cancelled))
+
+    def times(self, other: Scalar) -> Scalar:
+        ring = self.ring
+        if type(other) is fmpq:
+            return Noise(ring, self.top * other, self.bottom) if other else ZERO
+        if not ring.owns(other) and is_zero(other):
+            return ZERO
+        top, bottom = ring.parts(other)
+        ring.spend(len(self.top) * len(top) + len(self.bottom) * len(bottom))
+        if bottom is ring.one and self.bottom is ring.one:
+            return Noise(ring, self.top * top, bottom)
+        if other is self:
+            return Noise(ring, top * top, bottom * bottom)
+        across, back = ring.gcd(self.top, bottom), ring.gcd(top, self.bottom)
+        return ring.fraction((self.top / across) * (top / back), (self.bottom / back) * (bottom / across))
+
+    def reciprocal(self) -> Scalar:
+        ring = self.ring
+        if not ring.owns(constant := ring.lowered(self)):
+            return reciprocal(constant)
+        ring.require_unguarded(self.top)
+        if any(not isinstance(ring.law_of(i), Normal | Gamma | Beta) for i in ring.sources(self.top)):
+            # Cancellation would hide a count of zero in a denominator.
+            counts = {i: ZERO for i in ring.sources(self.top) if not isinstance(ring.law_of(i), Normal | Gamma | Beta)}
+            if is_zero(ring.substitute(self, counts)):
+                raise Undefined("division by a count that can be zero")
+        return ring.fraction(self.bottom, self.top)
+
+    def apply(self, arithmetic: Arithmetic, name: str) -> Scalar:
+        ring = self.ring
+        match name:
+            case "sqrt":
+                return ring.call("power", self, HALF)
+            case "abs":
+                return self * (ring.call("step", self) * fmpq(2) - ONE)
+            case "sign":
+                return ring.call("step", self) - ring.call("step", -self)
+        return ring.call(name, self)
+
+    def raised(self, arithmetic: Arithmetic, exponent: Scalar) -> Scalar:
+        return self.ring.call("power", self, exponent)
+
+    def sign(self) -> int:
+        if not self.ring.owns(constant := self.ring.lowered(self)):
+            return sign(constant)
+        self.ring.require_unguarded(self.top, self.bottom)
+        raise Unsupported("the sign of a random quantity is not fixed")
+
+    def eigenvalues(self, rows: Rows) -> list[Scalar]:
+        self.ring.require_unguarded(*(part for row in rows for x in row for part in self.ring.parts(x)))
+        raise Unsupported("the eigenvalues of a random matrix are not rational functions")
+
+    def pivot_weight(self) -> float | None:
+        """Among constants and functions there may be relations, which could make it zero."""
+        return 0.0 if all(self.ring.law_of(index) is not None for index in self.ring.used(self.top)) else None
