@@ -11,7 +11,7 @@ from mpmath import MPContext
 
 from numeric.arithmetic import STEP_BUDGET, Arithmetic, require_in_domain
 from numeric.errors import Imprecise, Undefined, Unsupported
-from numeric.values import ZERO, Extension, Rows, Scalar, Value, map_entries, matrix
+from numeric.values import ZERO, Extension, Rows, Scalar, Value, is_zero, map_entries, matrix
 
 # mpmath takes long over an exponential or a sine of anything larger.
 MAX_ARGUMENT_BITS = 1100
@@ -51,7 +51,7 @@ class Floats(Arithmetic):
     def lift(self, exact: Value) -> Value:
         if type(exact) is fmpq and exact.q == 1:
             return exact
-        return map_entries(lambda x: ZERO if x.is_zero() else self.number(x), exact)
+        return map_entries(lambda x: ZERO if is_zero(x) else self.number(x), exact)
 
     def inexact(self, ball: arb) -> Float:
         if not ball.is_finite():

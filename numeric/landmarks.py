@@ -23,7 +23,8 @@ OFFSETS = tuple(fmpq(2) ** j for j in (-64, -32, -16, -8, -4, -2, -1, 0, 1, 2, 3
 MAX_NARROWINGS = 200
 MAX_PEAKS = 12
 # A peak is resolved once its bracket's ends are within this factor of its top.
-FLATNESS = 50
+FLATNESS = 2
+LEVEL = 2.0**-20
 GOLDEN = fmpq(3, 8)
 
 
@@ -45,6 +46,10 @@ def rational(x: Scalar, bits: int | None = None) -> fmpq:
     return middle.fmpq()
 
 
+def is_within(x: fmpq, low: End, high: End) -> bool:
+    return (low is None or low < x) and (high is None or x < high)
+
+
 def grid(low: End, high: End, divisions: int = 8) -> list[fmpq]:
     """Points strictly inside a range, crowded towards its ends and towards zero."""
     if low is not None and high is not None:
@@ -54,7 +59,7 @@ def grid(low: End, high: End, divisions: int = 8) -> list[fmpq]:
     else:
         points, anchors = set(), [end for end in (low, high) if end is not None] or [ZERO]
     points.update(anchor + side * offset for anchor in anchors for offset in (ZERO, *OFFSETS) for side in (1, -1))
-    return sorted(x for x in points if (low is None or low < x) and (high is None or x < high))
+    return sorted(x for x in points if is_within(x, low, high))
 
 
 def attempt(function: Function, x: Scalar) -> Value | None:
@@ -142,26 +147,43 @@ def height(function: Function, x: fmpq) -> arb | None:
 
 def peaks(function: Function, low: End, high: End) -> list[Peak]:
     """The local maxima of |function|. A sample without a value between two with one is a peak without mass."""
-    places = grid(low, high)
-    heights = [height(function, x) for x in places]
+    samples: list[tuple[fmpq, arb | None]] = []
+    for x in grid(low, high):
+        here, before = height(function, x), samples[-1][1] if samples else None
+        # Of samples that are level, the simplest stands for all.
+        if here is None or before is None or abs(here - before).mid() > before * LEVEL:
+            samples.append((x, here))
+        elif x.height_bits() < samples[-1][0].height_bits():
+            samples[-1] = x, here
     found = []
-    for i in range(1, len(places) - 1):
-        before, here, after = heights[i - 1 : i + 2]
-        if before is None or after is None:
-            continue
-        if here is None:
-            found.append(Peak(places[i], places[i + 1] - places[i], arb(0)))
-        elif here >= before and here > after and here > min(before, after) * (1 + arb(2) ** -20):
-            found.append(_climb(function, list(zip(places[i - 1 : i + 2], (before, here, after), strict=True))))
+    for (a, at_a), (b, at_b), (c, at_c) in zip(samples, samples[1:], samples[2:], strict=False):
+        if at_a is not None and at_c is not None:
+            if at_b is None:
+                found.append(Peak(b, c - b, arb(0)))
+            elif at_a < at_b > at_c:
+                found.append(_widened(function, _climb(function, [(a, at_a), (b, at_b), (c, at_c)]), low, high))
     return sorted(found, key=lambda peak: -peak.mass)[:MAX_PEAKS]
+
+
+def _widened(function: Function, peak: Peak, low: End, high: End) -> Peak:
+    """The bracket that found a peak can be far narrower than the peak."""
+    for _ in range(0 if peak.mass.is_zero() else 64):
+        sides = (peak.place - 4 * peak.width, peak.place + 4 * peak.width)
+        top = peak.mass / peak.width
+        if not all(is_within(x, low, high) and (height(function, x) or arb(0)) * FLATNESS > top for x in sides):
+            break
+        peak = Peak(peak.place, 4 * peak.width, 4 * peak.mass)
+    return peak
 
 
 def _climb(function: Function, bracket: list[tuple[fmpq, arb]]) -> Peak:
     for _ in range(MAX_NARROWINGS):
         (a, at_a), (b, at_b), (c, at_c) = bracket
-        if min(at_a, at_c) * FLATNESS > at_b:
-            return Peak(b, (c - a) / 2, (at_b * (c - a)).mid())
-        far = a if (at_a < at_c if max(at_a, at_c) * FLATNESS > at_b else b - a > c - b) else c
+        # A lopsided bracket can be level across a high peak.
+        balanced = max(b - a, c - b) <= 4 * min(b - a, c - b)
+        if balanced and min(at_a, at_c) * FLATNESS > at_b:
+            return Peak(b, (c - a) / 2, (at_b * (c - a) / 2).mid())
+        far = a if (at_a < at_c if balanced else b - a > c - b) else c
         x = simplest_between(*sorted((b + (far - b) * GOLDEN, b + (far - b) / 2)))
         if (at_x := height(function, x)) is None:
             return Peak(x, c - a, arb(0))

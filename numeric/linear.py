@@ -26,8 +26,9 @@ from numeric.values import (
     from_entries,
     identity,
     is_zero,
+    leaves,
     level,
-    map_entries,
+    map_leaves,
     matrix,
     multiply,
     reciprocal,
@@ -39,6 +40,7 @@ from numeric.values import (
 
 MAX_EXACT_BITS = 200_000
 MAX_EXPONENT_BITS = 4096
+MAX_SYMBOLIC_EXPONENT = 1000
 MAX_SIZE_BY_MINORS = 12
 SINGULAR = "a matrix is singular"
 
@@ -78,14 +80,16 @@ def power(base: Value, exponent: int) -> Value:
         return identity(dimensions(base)[0])
     if exponent.bit_length() > MAX_EXPONENT_BITS:
         raise Unsupported("an exponent is too large")
-    kind = type(base)
-    if kind is fmpq or kind is fmpq_mat:
-        if kind is fmpq and base.height_bits() <= 1:
-            return base if exponent % 2 else base * base
-        bits = base.height_bits() if kind is fmpq else max(x.height_bits() for x in base.entries()) + base.nrows()
-        if bits * exponent <= MAX_EXACT_BITS:
-            return base**exponent
-        base = map_entries(arb, base)
+    if type(base) is fmpq and base.height_bits() <= 1:
+        return base if exponent % 2 else base * base
+    if type(base) is fmpq or exponent > 4:
+        bits = max(x.height_bits() if type(x) is fmpq else 0 for x in leaves(base)) + dimensions(base)[0] - 1
+        if bits * exponent > MAX_EXACT_BITS:
+            base = map_leaves(lambda x: arb(x) if type(x) is fmpq and x else x, base)
+        if exponent > MAX_SYMBOLIC_EXPONENT and any(level(x) > 1 for x in leaves(base)):
+            raise Unsupported("an exponent is too large")
+    if type(base) is fmpq or type(base) is fmpq_mat:
+        return base**exponent if exponent < 2**31 else base  # only zero stays exact under such an exponent
     result = base
     for bit in bin(exponent)[3:]:
         result = multiply(result, result)

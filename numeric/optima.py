@@ -46,7 +46,10 @@ Function = Callable[[Value], Value]
 MAX_LOCAL_MINIMA = 6
 MAX_NEWTON_STEPS = 80
 _MODERATE = [fmpq(m, 4) * fmpq(2) ** j for j in range(-4, 6) for m in (4, 5, 6, 7)]
-_POSITIVE = sorted({x * fmpq(1021, 1019) for x in (*OFFSETS, *_MODERATE)} | {1 - x for x in OFFSETS if x < 1})
+_EXTREME = [fmpq(2) ** (side * j) for side in (1, -1) for j in (256, 4096)]
+_POSITIVE = sorted(
+    {x * fmpq(1021, 1019) for x in (*OFFSETS, *_MODERATE, *_EXTREME)} | {1 - x for x in OFFSETS if x < 1}
+)
 
 
 class Minimum(NamedTuple):
@@ -115,9 +118,9 @@ def minimise_scalar(arithmetic: Arithmetic, function: Function, half_line: bool,
     arithmetic.may_refute &= len(dips) <= 1
     candidates = [_refined(arithmetic, function, a, b) for a, b in dips]
     if sloping[0][1] > 0:
-        candidates.append(_lower_edge(arithmetic, function, sides[0][0], half_line, closed))
+        candidates.append(_lower_edge(arithmetic, function, sides[0][0], closed or not half_line))
     if sloping[-1][1] < 0:
-        mirrored = _lower_edge(arithmetic, lambda x: function(-x), -sides[-1][0], False, False)
+        mirrored = _lower_edge(arithmetic, lambda x: function(-x), -sides[-1][0], True)
         candidates.append(mirrored._replace(place=None if mirrored.place is None else -mirrored.place))
     best = min(candidates, key=lambda candidate: enclosure(standard_part(candidate.value)).mid())
     ties = [candidate for candidate in candidates if not side_of(candidate.value - best.value) and candidate.attained]
@@ -135,31 +138,27 @@ def _refined(arithmetic: Arithmetic, function: Function, low: fmpq, high: fmpq) 
     return Minimum(function(place), None if flat else place)
 
 
-def _lower_edge(arithmetic: Arithmetic, function: Function, first: fmpq, half_line: bool, closed: bool) -> Minimum:
+def _lower_edge(arithmetic: Arithmetic, function: Function, first: fmpq, closed: bool) -> Minimum:
     """The function falls as its argument falls to `first`, the lowest sample at which it is defined."""
-    if first == -_POSITIVE[-1]:
+    if first < -(2**32):
         approach, edge = (lambda t: function(-reciprocal(t))), None
-    elif first == _POSITIVE[0] or first == OFFSETS[0] - 1:
+    elif first - first.floor() < fmpq(1, 2**32):
         edge = fmpq(first.floor())
         approach = lambda t: function(edge + t)  # noqa: E731
     else:
         raise Unsupported("an objective falls towards the edge of its domain")
-    value = limit_from_above(arithmetic, approach)
-    if side_of(value - function(first)) > 0:
+    try:
+        value = limit_from_above(arithmetic, approach)
+    except Divergent as divergence:
+        if divergence.sign < 0:
+            raise
+        value = None
+    if value is None or side_of(value - function(first)) > 0:
         raise Unsupported("a minimum lies beyond the scales that are searched")
-    at_edge = attempt(function, edge) if edge is not None and (closed or not half_line) else None
+    at_edge = attempt(function, edge) if edge is not None and closed else None
     if at_edge is not None and not side_of(at_edge - value):
-        _require_monotone(function, edge)
         return Minimum(at_edge, edge)
-    _require_monotone(function, edge)
     return Minimum(value, None, False)
-
-
-def _require_monotone(function: Function, edge: fmpq | None) -> None:
-    for k in (128, 512, 2048):
-        slope = attempt(partial(along, function, ONE), -fmpq(2**k) if edge is None else edge + fmpq(1, 2**k))
-        if slope is not None and side_of(slope) < 0:
-            raise Unsupported("a minimum lies beyond the scales that are searched")
 
 
 def minimise_smooth(arithmetic: Arithmetic, function: Function, starts: list[Value]) -> Minimum:

@@ -15,9 +15,9 @@ from flint import arb, ctx, fmpq, fmpq_poly
 
 from numeric.arithmetic import Arithmetic
 from numeric.errors import Divergent, Imprecise, Undefined, Unsupported
-from numeric.landmarks import End, Peak, height, peaks, rational, side_of
+from numeric.landmarks import End, Peak, height, is_within, peaks, rational, side_of, simplest_between
 from numeric.limits import is_obstacle
-from numeric.values import ONE, ZERO, Scalar, Value, add, dimensions, is_zero, leaves, magnitude, multiply, subtract
+from numeric.values import ONE, ZERO, Scalar, Value, add, dimensions, is_zero, magnitude, may_vanish, multiply, subtract
 
 Function = Callable[[Value], Value]
 
@@ -25,7 +25,8 @@ MAX_HALVINGS = 7
 # How far the nodes reach, in half steps of the transformed variable.
 NEAREST_REACH, FARTHEST_REACH = 6, 20
 # A peak gets pieces of its own when it is this many times narrower than its surroundings.
-NARROW = 64
+NARROW = 256
+FAR = fmpq(2**78)
 WORST_ERROR = 1e-6
 SLOW = "an integral converges too slowly to be computed"
 
@@ -62,7 +63,7 @@ def integrate(
         if rational(low) == rational(high):
             return multiply(high - low, arithmetic.with_error(function(low), arb(0)))
         return integrate(arithmetic, lambda x: -function(x), high, low, breaks, parts)
-    inside = {rational(x): x for x in breaks if _within(rational(x), _place(low), _place(high))}
+    inside = {rational(x): x for x in breaks if is_within(rational(x), _place(low), _place(high))}
     pieces: list[_Piece] = []
     mass = arb(0)
     for a, b in pairwise([low, *(inside[x] for x in sorted(inside)), high]):
@@ -70,7 +71,8 @@ def integrate(
         mass = max([mass, *(peak.mass for peak in found)])
         found = [peak for peak in found if peak.mass.is_zero() or peak.mass > mass * _tolerance(arithmetic)]
         found += [peak for part in parts for peak in peaks(part, _place(a), _place(b))]
-        pieces += [_piece(function, *ends) for ends in pairwise([a, *_cuts(found, _place(a), _place(b)), b])]
+        for ends in pairwise([a, *_cuts(found, _place(a), _place(b)), b]):
+            pieces += _pieces(function, *ends)
     return _total(arithmetic, function, pieces, mass)
 
 
@@ -82,14 +84,10 @@ def _place(end: Scalar | None) -> End:
     return None if end is None else rational(end)
 
 
-def _within(x: fmpq, low: End, high: End) -> bool:
-    return (low is None or low < x) and (high is None or x < high)
-
-
 def _cuts(found: list[Peak], low: End, high: End) -> list[fmpq]:
     """A broad peak in a finite range needs no cut."""
     if low is not None and high is not None:
-        found = [peak for peak in found if peak.mass.is_zero() or 8 * peak.width < high - low]
+        found = [peak for peak in found if peak.mass.is_zero() or 32 * peak.width < high - low]
     distinct: list[Peak] = []
     for peak in sorted(found, key=lambda peak: peak.width):
         if not any(abs(peak.place - other.place) < peak.width < NARROW * other.width for other in distinct):
@@ -100,7 +98,7 @@ def _cuts(found: list[Peak], low: End, high: End) -> list[fmpq]:
         for side in (1, -1):
             room = min((side * (x - peak.place) for x in fences if side * (x - peak.place) > 0), default=None)
             if not peak.mass.is_zero() and (len(distinct) > 1 if room is None else room > NARROW * peak.width):
-                places.append(peak.place + side * 16 * peak.width)
+                places.append(peak.place + side * 64 * peak.width)
     return sorted(set(places)) or [ZERO] * (low is None and high is None)
 
 
@@ -134,24 +132,38 @@ def _node(rule: Callable[[arb], tuple[arb, arb]], t: float, bits: int) -> tuple[
     return u.mid(), weight
 
 
-def _piece(function: Function, low: Scalar | None, high: Scalar | None) -> _Piece:
-    if low is not None and high is not None:
-        return _Piece(_finite_rule, low, high - low, high)
-    start, side = (low, 1) if high is None else (high, -1)
+def _mass_at(function: Function, start: fmpq, offset: fmpq) -> arb:
+    return ((height(function, start + offset) or arb(0)) * abs(offset)).mid()
 
-    def mass_at(length: fmpq) -> arb:
-        return ((height(function, rational(start) + side * length) or arb(0)) * length).mid()
 
-    length, mass = ONE, mass_at(ONE)
+def _reach(function: Function, start: fmpq, first: fmpq, room: fmpq) -> fmpq:
+    """The offset from an end, on the side of `first`, around which most of the integral lies."""
+    offset, mass = first, _mass_at(function, start, first)
     for factor in (fmpq(4), fmpq(1, 4)):
         for _ in range(40):
-            if not (further := mass_at(length * factor)) > mass and not (mass.is_zero() and factor < 1):
+            if abs(offset * factor) >= room:
                 break
-            length, mass = length * factor, further
-    if mass.is_zero() or length > 2**78:
-        length = ONE
-    light = all(mass_at(length * far) < mass * arb(2) ** -ctx.prec for far in (2**12, 2**20))
-    return _Piece(_light_tail_rule if light else _heavy_tail_rule, start, side * length)
+            further = _mass_at(function, start, offset * factor)
+            if not further > mass and not (mass.is_zero() and factor < 1):
+                break
+            offset, mass = offset * factor, further
+    return first if mass.is_zero() else offset
+
+
+def _pieces(function: Function, low: Scalar | None, high: Scalar | None) -> list[_Piece]:
+    if low is not None and high is not None:
+        a, b = rational(low), rational(high)
+        first = min(ONE, simplest_between((b - a) / 16, (b - a) / 8))
+        reaches = [(end, _reach(function, end, side * first, (b - a) / 2)) for end, side in ((a, 1), (b, -1))]
+        cuts = [end + NARROW * reach for end, reach in reaches if abs(reach) * NARROW**2 < b - a]
+        return [_Piece(_finite_rule, x, y - x, y) for x, y in pairwise([low, *cuts, high])]
+    start, side = (low, ONE) if high is None else (high, -ONE)
+    end = rational(start)
+    if abs(length := _reach(function, end, side, FAR)) * 4 >= FAR:
+        length = side
+    negligible = _mass_at(function, end, length) * arb(2) ** -ctx.prec
+    light = all(_mass_at(function, end, length * far) < negligible for far in (2**12, 2**20))
+    return [_Piece(_light_tail_rule if light else _heavy_tail_rule, start, length)]
 
 
 def _total(arithmetic: Arithmetic, function: Function, pieces: list[_Piece], mass: arb) -> Value:
@@ -200,7 +212,7 @@ class _Trapezoids:
                     raise
                 break
             size = magnitude(term)
-            if k > 3 and not _stands_out(term) and size > max(sizes[-1], self.scale * self.tolerance):
+            if k > 3 and may_vanish(term) and size > max(sizes[-1], self.scale * self.tolerance):
                 break  # rounding noise has taken over
             terms.append(term)
             sizes.append(size)
@@ -237,10 +249,5 @@ class _Trapezoids:
                 break
         error = (error * self.scale + self.cut_off + self.scale * self.tolerance / 16).abs_upper()
         if not error <= self.scale * WORST_ERROR:
-            raise Unsupported(SLOW) if _stands_out(estimate) else Imprecise(SLOW)
+            raise Imprecise(SLOW) if may_vanish(estimate) else Unsupported(SLOW)
         return multiply(self.factor, self.arithmetic.with_error(estimate, error))
-
-
-def _stands_out(value: Value) -> bool:
-    """Whether some number in it is certainly not zero."""
-    return any(map(side_of, leaves(value)))

@@ -18,10 +18,11 @@ from numeric.values import (
     as_integer,
     divide,
     dot,
-    enclosure,
     is_zero,
     leaves,
     level,
+    magnitude,
+    may_vanish,
     next_level,
     reciprocal,
     sign,
@@ -57,7 +58,9 @@ class Expansion:
         return Series(self, power, [ONE], inf)
 
     def series(self, x: Scalar) -> Series:
-        return x if type(x) is Series and x.level == self.level else Series(self, 0, [x], inf)
+        if type(x) is Series and x.level == self.level:
+            return x
+        return Series(self, 0, [fmpq(x) if type(x) is int else x], inf)
 
     def coefficient(self, x: Scalar, power: int) -> Scalar:
         series = self.series(x)
@@ -71,10 +74,9 @@ class Expansion:
             return True
         if type(x) is fmpq or self.arithmetic.symbolic or any(level(leaf) > 1 for leaf in leaves(x)):
             return False
-        balls = [enclosure(leaf) for leaf in leaves(x)]
-        if not all(ball.contains(0) for ball in balls):
+        if not may_vanish(x):
             return False
-        if any(ball.rad() > arb(2) ** (-2 * self.arithmetic.bits // 3) for ball in balls):
+        if magnitude(x) > arb(2) ** (-2 * self.arithmetic.bits // 3):
             raise Imprecise("a coefficient of a series cannot be told from zero")
         self.arithmetic.estimated = True
         return True

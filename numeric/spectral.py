@@ -24,9 +24,9 @@ from numeric.values import (
     from_entries,
     identity,
     is_zero,
-    leaves,
     level,
     map_entries,
+    may_vanish,
     multiply,
     rows_of,
     sign,
@@ -42,7 +42,7 @@ def is_symmetric(value: Value) -> bool:
     """For inexact entries: whether it may be."""
     if type(value) is fmpq_mat:
         return value == value.transpose()
-    return all(is_zero(x) or enclosure(x).contains(0) for x in leaves(subtract(value, transpose(value))))
+    return may_vanish(subtract(value, transpose(value)))
 
 
 def definiteness(symmetric: fmpq_mat) -> int:

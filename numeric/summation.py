@@ -70,9 +70,9 @@ def infinite_sum(arithmetic: Arithmetic, term: Function, first: int) -> Value:
             return arithmetic.with_error(total, negligible)
         falling = max(sizes[-8:]) < max(sizes[count // 2 - 8 : count // 2])
         slow = count >= LAST_BLOCK or max(sizes[-8:]) > peak * tolerance ** fmpq(1, 8)
-        if count >= ACCELERATION_BLOCK and falling and (slow or _is_power_law(probe(FAR))):
-            if (result := _accelerated(arithmetic, rounded, terms, bool(probe(FAR)))) is not None:
-                return result
+        ripe = count >= ACCELERATION_BLOCK and falling and (slow or _is_power_law(probe(FAR)))
+        if ripe and (result := _accelerated(arithmetic, rounded, terms, bool(probe(FAR)))) is not None:
+            return result
         if count >= LAST_BLOCK or (count > ACCELERATION_BLOCK and falling and _is_power_law(probe(FAR))):
             raise Unsupported(SLOW)
         terms += [rounded(fmpq(k)) for k in range(count, 2 * count)]

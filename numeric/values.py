@@ -319,15 +319,15 @@ def sign(x: Scalar) -> int:
         return 1
     if x < 0:
         return -1
-    if x.is_zero():
+    if is_zero(x):
         return 0
     raise Imprecise("a value cannot be told from zero")
 
 
 def is_zero(value: Value) -> bool:
     """Whether it is certainly zero."""
-    if type(value) is fmpq_mat:
-        return not value
+    if type(value) in _EXACT:
+        return not value  # fmpq.is_zero() is False even for zero in python-flint 0.9
     return all(map(is_zero, entries(value))) if type(value) is Grid else bool(value.is_zero())
 
 
@@ -355,6 +355,10 @@ def leaves(value: Value) -> Iterator[Scalar]:
             yield from leaves(x)
     else:
         yield value
+
+
+def may_vanish(value: Value) -> bool:
+    return all(is_zero(x) or enclosure(x).contains(0) for x in leaves(value))
 
 
 def map_leaves(change: Callable[[Scalar], Scalar], value: Value) -> Value:

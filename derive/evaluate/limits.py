@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from derive.tree import Fold, Limit, Property, walk
 from numeric.errors import Undefined, Unsupported
 from numeric.limits import limit_from_above, limit_of_sequence
-from numeric.values import Value, enclosure, is_zero, leaves, reciprocal, sign, subtract
+from numeric.values import Value, is_zero, may_vanish, reciprocal, sign, subtract
 
 if TYPE_CHECKING:
     from derive.evaluate.evaluator import Evaluator
@@ -39,9 +39,8 @@ def limit(evaluator: Evaluator, node: Limit) -> Value:
     if isinstance(first, Undefined) or isinstance(last, Undefined):
         same = first is last or (type(first) is type(last) and first.sign == last.sign)
         raise first if same else Undefined(SIDES_DIFFER)
-    if first is not last and not is_zero(gap := subtract(first, last)):
-        if not all(enclosure(x).contains(0) for x in leaves(gap)):
-            raise Undefined(SIDES_DIFFER)
+    if first is not last and not may_vanish(subtract(first, last)):
+        raise Undefined(SIDES_DIFFER)
     return first
 
 

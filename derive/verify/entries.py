@@ -144,9 +144,9 @@ def _outcome(goal: Goal, sizes: Point, field: Symbolic, members: list[tuple[tupl
     if all(field.vanishes(gap, []) for gap in gaps):
         return Outcome.IDENTITY
     # A parametrisation leaves out a thin set, and the solutions of an equation might all lie in it.
-    if not curved and (equations := _equations(goal, evaluator, field)):
-        if all(field.vanishes(gap, equations) for gap in gaps):
-            return Outcome.IDENTITY
+    equations = [] if curved else _equations(goal, evaluator, field)
+    if equations and all(field.vanishes(gap, equations) for gap in gaps):
+        return Outcome.IDENTITY
     plain = (Property.ORTHONORMAL_COLUMNS, Property.ORTHOGONAL, Property.IDEMPOTENT, Property.PROJECTION)
     constrained = any(not set(assumption.free) <= set(sizes) for assumption in goal.assumptions)
     if field.atoms or constrained or any(properties not in plain for properties in curved) or _is_narrowed(goal):

@@ -30,7 +30,7 @@ def as_mpmath(expression: Expr, point: Point, digits: int = 50) -> Any:
 
 
 def as_sympy(expression: Expr, sizes: Mapping[str, int]) -> Any:
-    """A `sympy.Matrix` in real symbols such as `A_{12}`, valid for generic entries.
+    """A `sympy.Matrix` in real symbols such as `A_{1,2}` (a family's index comes first), valid for generic entries.
 
     Symmetric and triangular matrices have that form. Other properties, such as orthogonality, are not built in.
     """
@@ -72,11 +72,8 @@ class _Translation:
         facts = {fact: True for fact, flag in signs.items() if flag in symbol.properties}
         for direction in basis(symbol.properties, rows, columns):
             i, j = divmod(next(place for place, x in enumerate(entries(direction)) if x), columns)
-            indices = [member] * bool(member)
-            indices += [k + 1 for k, size in zip((i, j), symbol.shape, strict=True) if size.constant != 1]
-            subscript = ("," if max(indices, default=0) > 9 else "").join(map(str, indices))
-            stem = f"{{{symbol.name}}}" if "_" in symbol.name else symbol.name
-            name = f"{stem}_{{{subscript}}}" if indices else symbol.name
+            indices = [member] * bool(member) + [i + 1, j + 1] * (not symbol.shape.is_scalar)
+            name = f"{symbol.name}_{{{','.join(map(str, indices))}}}" if indices else symbol.name
             self.meanings.append(self.sympy.Symbol(name, real=True, **facts))
 
     def atom(self, atom: Atom) -> Any:
