@@ -21,6 +21,8 @@ def tokenizer(macros: Macros) -> Tokenizer:
         if len(latex) > limits.FORMULA_CHARACTERS:
             raise FormulaError(f"the formula is longer than {limits.FORMULA_CHARACTERS:,} characters")
         tokens = Reader(take_definitions(latex, Macros()), offset, lookup, _HANDLERS).until("", None)
-        return pair_delimiters([token for token in tokens if token.text != " "])
+        tokens = pair_delimiters([token for token in tokens if token.text != " "])
+        # A token that was joined from a macro's argument and its body may have their ends in the wrong order.
+        return [t if t.start <= t.end else t._replace(start=t.end, end=t.start) for t in tokens]
 
     return tokenize
