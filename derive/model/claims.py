@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
+from typing import Any
 
 from derive.model.source import Edit, Note, Place, Source
 from derive.tree import Named, Relation, Span, Symbol
@@ -36,6 +38,7 @@ class Reading:
     span: Span | None = None  # the part that does not fit or could not be read
     inferred: tuple[str, ...] = ()  # what was guessed rather than declared, in words
     provided: str = ""  # an unstated assumption that this reading adds, such as "V is symmetric"
+    fallback: bool = False  # it settles the claim only where the first reading does not fail
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Claim:
     link: int = 0
     # The same claim, read in the same scope after edits of the source; None if they destroy it.
     edited: Callable[[Sequence[Edit]], Claim | None] | None = None
+    parses: tuple[Any, ...] = ()  # the reader's `Syntax` of each side, for repairs to edit
     id: str = ""  # a script's name for it
     definitions: tuple[Named, ...] = ()  # the functions that it may call, each at its own parameters
 
@@ -84,5 +88,6 @@ class Transcript:
     claims: list[Claim] = field(default_factory=list)
     context: list[Statement] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # every file that was opened
     displays: int = 0
     displays_read: int = 0

@@ -1,0 +1,65 @@
+"""A claim holds under its first plausible reading that does, and fails only if they all do."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.decide.ladder import NOWHERE, decide_goal
+from derive.model.claims import Claim, Reading
+from derive.model.results import Options, Result, Verdict
+
+_STRONGEST_FIRST = (Verdict.PROVED, Verdict.VERIFIED, Verdict.TESTED, Verdict.UNDECIDED, Verdict.REFUTED)
+MAX_UNDECIDED_READINGS = 4
+
+
+def decide(claim: Claim, options: Options) -> Result:
+    result = _decide_reading(claim.reading, options, shrink=not claim.doubt)
+    if not result.verdict.holds:
+        result = _reconsidered(claim, result, options)
+    span = (claim.left[0], claim.right[1]) if claim.left and claim.right else None
+    return replace(result, place=claim.place, statement=claim.statement, span=span, id=claim.id)
+
+
+def _decide_reading(reading: Reading, options: Options, shrink: bool) -> Result:
+    if reading.misfit:
+        return Result(NOWHERE, "", Verdict.ILL_FORMED, reading.misfit, fault=reading.span)
+    if not reading.goals:
+        return Result(NOWHERE, "", Verdict.UNDECIDED, reading.unreadable, fault=reading.span)
+    results: list[Result] = []
+    for goal in reading.goals:
+        results.append(decide_goal(goal, options, shrink))
+        if results[-1].verdict.fails:
+            break
+    return replace(max(results, key=lambda result: _STRONGEST_FIRST.index(result.verdict)), inferred=reading.inferred)
+
+
+def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
+    unsettled: list[tuple[Reading, Result]] = []
+    for reading in claim.alternatives():
+        if reading.provided and not first.verdict.fails:
+            break
+        other = _decide_reading(reading, options, shrink=False)
+        if other.verdict.holds:
+            if reading.provided:
+                return _undecided(first, f"holds if {reading.provided}", (f"holds if {reading.provided}",))
+            if reading.fallback and first.verdict.fails:
+                return _undecided(first, "it agrees with one earlier line and not with another", claim.needs)
+            return other
+        if not other.verdict.fails:
+            unsettled.append((reading, other))
+            if len(unsettled) == MAX_UNDECIDED_READINGS:
+                break
+    if not first.verdict.fails:
+        return replace(first, needs=claim.needs)
+    as_read = "the shapes do not fit as read" if first.verdict is Verdict.ILL_FORMED else "it fails as read"
+    if claim.doubt:
+        return _undecided(first, f"{as_read}, but {claim.doubt}", claim.needs)
+    if unsettled:
+        reading, other = unsettled[0]
+        which = f"it may hold if {reading.provided}" if reading.provided else "another reading is not settled"
+        return _undecided(first, f"{as_read}, but {which}: {other.reason}", claim.needs)
+    return first
+
+
+def _undecided(first: Result, reason: str, needs: tuple[str, ...]) -> Result:
+    return replace(first, verdict=Verdict.UNDECIDED, reason=reason, needs=needs, counterexample=None)

@@ -1,0 +1,119 @@
+"""Follows a document from start to end, and collects its claims and its other statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.document.events import Break, BreakKind, Directive, Event
+from derive.model.claims import Claim, Reading, Statement, Transcript
+from derive.model.source import Note
+from derive.read.declarations import declare
+from derive.read.formulas import ParsedFormula
+from derive.read.knowledge import Knowledge
+from derive.read.roles import Roles
+from derive.read.scope import Scope
+from derive.read.sentences import Cue, Piece, Sentence, cues, sentences
+from derive.read.steps import Pending, claim_of, tidy
+from derive.read.usage import Usage
+
+_UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
+
+
+def _command(piece: Piece) -> str:
+    return piece.source.text[piece.start : piece.end].strip() if isinstance(piece, Directive) else ""
+
+
+def _sections(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
+    section: list[Piece] = []
+    for piece in pieces:
+        if _command(piece) == "reset" or (isinstance(piece, Break) and piece.kind is BreakKind.HEADING):
+            yield section
+            section = []
+        section.append(piece)
+    yield section
+
+
+class Discourse:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.knowledge = Knowledge()
+        self.roles = Roles(self.knowledge)
+        self.skipping = False
+        self.lists: list[str] = []
+        self.steps: list[Pending | Claim] = []
+
+    def read(self, events: Sequence[Event]) -> None:
+        for section in _sections(sentences(events)):
+            formulas = [parsed for piece in section if isinstance(piece, Sentence) for parsed in piece.formulas]
+            self.knowledge.new_section()
+            self.roles.new_section(Usage(expression for parsed in formulas for expression in parsed.statements))
+            for piece in section:
+                self._take(piece)
+            # Only now is it known what the section says of its names later on.
+            self.transcript.claims += [step if isinstance(step, Claim) else claim_of(step) for step in self.steps]
+            self.steps = []
+
+    def _take(self, piece: Piece) -> None:
+        knowledge = self.knowledge
+        if isinstance(piece, Sentence):
+            self._sentence(piece)
+        elif isinstance(piece, Note):
+            self.transcript.notes.append(piece)
+        elif isinstance(piece, Break):
+            self._break(piece)
+        elif _command(piece) == "reset":
+            knowledge.scope = knowledge.lasting = Scope()
+        elif _command(piece) == "skip":
+            self.skipping = True
+        else:
+            knowledge.scope = knowledge.lasting = declare(knowledge.lasting, piece)
+
+    def _break(self, piece: Break) -> None:
+        if piece.kind is BreakKind.BEGIN:
+            self.lists.append(piece.name)
+        elif piece.kind is BreakKind.END and self.lists:
+            self.lists.pop()
+        new_unit = piece.kind is BreakKind.BEGIN and _UNITS.match(piece.name) is not None
+        if new_unit or piece.kind is BreakKind.ITEM:
+            self.knowledge.block += 1
+            self.knowledge.unit += new_unit or "enum" in "".join(self.lists[-1:])
+            self.roles.equation = ()
+
+    def _sentence(self, sentence: Sentence) -> None:
+        roles, knowledge = self.roles, self.knowledge
+        roles.before_sentence = knowledge.scope
+        roles.words = sentence.text if re.search("[a-z]", sentence.text) else ""
+        if roles.words:
+            from derive.read.prose import descriptions
+
+            for name, entry, conditional, anew in descriptions(sentence):
+                knowledge.describe(name, entry, conditional, anew)
+        found = cues(sentence) if roles.words else [Cue.NONE] * len(sentence.formulas)
+        read: dict[int, tuple[list[Pending | Claim], list[Statement]]] = {}
+        # What "where", "with" and "if" introduce also governs the formulas before it in the sentence.
+        backwards = [cue in (Cue.ASIDE, Cue.CONDITION) and not self.skipping for cue in found]
+        for place in sorted(range(len(found)), key=lambda place: not backwards[place]):
+            roles.claims, roles.context = [], []
+            unread = self._formula(sentence.formulas[place], found[place])
+            roles.claims.sort(key=lambda pending: pending.link.sign.start)
+            read[place] = [*unread, *roles.claims], [*sorted(roles.context, key=lambda statement: statement.place[1:3])]
+        for place in sorted(read):
+            self.steps += read[place][0]
+            self.transcript.context += read[place][1]
+        knowledge.scope = knowledge.lasting
+
+    def _formula(self, parsed: ParsedFormula, cue: Cue) -> list[Claim]:
+        formula = parsed.formula
+        self.transcript.displays += formula.display
+        self.transcript.displays_read += formula.display and parsed.is_read
+        if self.skipping and (formula.display or parsed.error or any(chain.links for chain in parsed.chains)):
+            self.skipping = False
+            return []
+        if parsed.error is None:
+            self.roles.read(parsed, cue)
+            return []
+        span = formula.start, formula.end
+        reading = Reading(unreadable=str(parsed.error), span=parsed.error.span)
+        text = tidy(formula.source.text[formula.start : min(formula.end, formula.start + 2000)])
+        return [Claim(formula.source.place(formula.start), text, reading, formula.source, span, span)]

@@ -1,0 +1,129 @@
+"""Statements that say what a name is. Declarations and the document's own words both come here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derive.read import vocabulary
+from derive.read.meaning.chance import law_parts
+from derive.read.meaning.names import split_shape
+from derive.read.scope import (
+    INDEX_LETTERS,
+    Entry,
+    Scope,
+    call_key,
+    call_template,
+    function_key,
+    index_of,
+    is_name,
+    is_square_of_name,
+    template_key,
+)
+from derive.read.syntax import Kind, Syntax
+from derive.tree import LawKind, Property
+
+_NUMBER_SETS = {"\\mathbb{R}": Property.NONE, "\\mathbb{N}": Property.NATURAL, "\\mathbb{Z}": Property.INTEGER}
+_SIGNED = {
+    **dict.fromkeys(["+", "++", ">0"], Property.POSITIVE),
+    **dict.fromkeys(["\\ge0", "\\ge 0", "0"], Property.NONNEGATIVE),
+}
+
+
+class Target(NamedTuple):
+    """Where a definition is kept, and its parameters."""
+
+    key: str
+    parameters: tuple[Syntax, ...] = ()
+
+
+def is_variable(syntax: Syntax) -> bool:
+    return (is_name(syntax) or is_square_of_name(syntax)) and not vocabulary.is_operator(syntax.core)
+
+
+def is_running_index(script: Syntax | None) -> bool:
+    return script is not None and script.key in INDEX_LETTERS and not script.marks
+
+
+def as_call(syntax: Syntax) -> tuple[Syntax, Syntax] | None:
+    """The head and bracket of `f(x)`."""
+    items = syntax.items
+    return (items[0], items[1]) if len(items) == 2 and is_name(items[0]) and items[1].is_bracket else None
+
+
+def target_of(left: Syntax, scope: Scope) -> Target | None:
+    """What a definition with this left side would define."""
+    if is_variable(left) or (left.kind is Kind.PRIME and is_name(left.children[0])):
+        index = index_of(left)
+        return Target(template_key(left), (index,)) if index and is_running_index(index) else Target(left.key)
+    if (called := as_call(left)) is None:
+        return None
+    head, group = called
+    if (template := call_template(head, group)) and is_running_index(template[1]):
+        return Target(template[0], (template[1],))
+    names = [argument.key for argument in group.children]
+    plain = all(map(is_variable, group.children)) and len(set(names)) == len(names) and set(group.marks) <= {",", ";"}
+    fixed = any((entry := scope.entries.get(name)) and entry.definition and _is_decorated(name) for name in names)
+    density = head.key in ("p", "q", "P")
+    return (
+        Target(function_key(head), group.children) if plain and not fixed and not density else Target(call_key(*called))
+    )
+
+
+def _is_decorated(key: str) -> bool:
+    return vocabulary.plain(key) != vocabulary.letter_of(key)
+
+
+def is_decorated(name: Syntax) -> bool:
+    """Whether it has an accent or a label, as estimates and solutions do and plain variables do not."""
+    return _is_decorated(name.key)
+
+
+def membership(space: Syntax) -> Entry | None:
+    """What `\\in` this set says."""
+    properties = _NUMBER_SETS.get(space.core.key)
+    if properties is None:
+        return None
+    below, above = space.script(Kind.SUB), space.script(Kind.SUP)
+    if above is not None and above.key in _SIGNED and above.kind is Kind.MARK:
+        below, above = above, None
+    if below is not None:
+        if below.key not in _SIGNED:
+            return None
+        properties = properties & Property.INTEGER | _SIGNED[below.key]
+    return Entry(sizes=() if above is None else tuple(split_shape(above)), properties=properties)
+
+
+def described_law(kind: LawKind, *parameters: Syntax) -> Syntax:
+    return Syntax(Kind.LAW, parameters, parameters[0].span if parameters else (0, 0), kind)
+
+
+def rows_of(law: Syntax, *count: Syntax) -> Syntax:
+    return Syntax(Kind.LAW, (law, *count), law.span, "rows")
+
+
+def law_properties(law: Syntax) -> list[tuple[Syntax, Property]]:
+    """What serving as a parameter of a law, or of its density, says of a name."""
+    parts = law_parts(law)
+    if parts is None:
+        return []
+    kind, parameters = parts
+    group = law.items[-1]
+    if group.marks[:1] in ((";",), ("|",)):
+        parameters = parameters[1:]
+    if kind in (LawKind.NORMAL, LawKind.MOMENTS, LawKind.MATRIX_NORMAL):
+        parameters = parameters[1:]
+    elif kind in (LawKind.UNIFORM, LawKind.BINOMIAL):
+        return []
+    found = []
+    for parameter in parameters:
+        if parameter.kind is Kind.SUP and parameter.children[1].key == "-1":
+            parameter = parameter.children[0].unwrapped
+        names = [item.children[0] if is_square_of_name(item) else item for item in parameter.items]
+        # In A S A^T nothing follows for A or S.
+        if all(map(is_name, names)) and sum(vocabulary.is_capital(name.key) for name in names) <= 1:
+            found += [
+                (name, Property.POSITIVE_DEFINITE if vocabulary.is_capital(name.key) else Property.POSITIVE)
+                for name in names
+                if vocabulary.plain(name.core.key) != "I"
+            ]
+    return found

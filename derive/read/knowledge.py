@@ -1,0 +1,253 @@
+"""What a document has said of its names so far, and how each new statement changes that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.read import vocabulary
+from derive.read.facts import Target, described_law, is_running_index, is_variable, law_properties, rows_of
+from derive.read.meaning.chance import law_parts
+from derive.read.scope import (
+    Assumption,
+    Definition,
+    Entry,
+    Scope,
+    index_of,
+    is_name,
+    is_square_of_name,
+    names_in,
+    template_key,
+)
+from derive.read.syntax import Kind, Syntax, run
+from derive.read.vocabulary import AVERAGES, LETTER_AVERAGES, TRANSPOSES, spelling
+from derive.tree import LawKind, Property
+
+MAX_VERSIONS = 3
+MAX_PREMISES = 12
+_SIGNED = {">": Property.POSITIVE, "\\ge": Property.NONNEGATIVE}
+
+
+class Knowledge:
+    """`scope` is in force now; `lasting` is what will be left of it when the sentence ends."""
+
+    def __init__(self) -> None:
+        self.scope = self.lasting = Scope()
+        self.block = 0  # counts list items and sections
+        self.unit = 0  # counts exercises, theorems and sections
+        self.clock = 0
+        self.history: dict[str, list[tuple[int, int, Entry]]] = {}
+
+    def change(self, edit: Callable[[Scope], Scope], passing: bool) -> None:
+        same = self.scope is self.lasting
+        self.scope = edit(self.scope)
+        if not passing:
+            self.lasting = self.scope if same else edit(self.lasting)
+
+    def store(self, key: str, entry: Entry, passing: bool = False) -> None:
+        self.change(lambda scope: scope.with_entry(key, entry), passing)
+        self.clock += 1
+        if not passing and not entry.declared and not (entry.definition and entry.definition.triggers is not None):
+            self.history.setdefault(key, []).append((self.clock, self.unit, entry))
+
+    def ahead(self) -> Callable[[str], Entry | None]:
+        """Finds what will first be said of a name from now on, within this theorem or exercise."""
+        history, now, unit = self.history, self.clock, self.unit
+
+        def find(key: str) -> Entry | None:
+            later = [entry for clock, where, entry in history.get(key, ()) if clock > now and where == unit]
+            return next((entry for entry in later if entry.definition or entry.law), later[0] if later else None)
+
+        return find
+
+    def new_section(self) -> None:
+        """Premises end with their section; definitions and shapes stay."""
+        self.block, self.unit = self.block + 1, self.unit + 1
+        scope = self.lasting.with_assumptions(tuple(a for a in self.lasting.assumptions if a.declared))
+        for key, entry in scope.entries.items():
+            if entry.definition and entry.definition.triggers is not None:
+                scope = scope.with_entry(key, entry._replace(definition=None, others=()))
+        self.scope = self.lasting = scope
+
+    def describe(self, name: Syntax, said: Entry, passing: bool = False, anew: bool = False) -> None:
+        """Adds what the prose or an `\\in` says of a name. Declarations win."""
+        indexed = is_running_index(index_of(name))
+        if indexed and said.law is not None and said.law.text != LawKind.ANY and not vocabulary.is_bold(name.key):
+            return self.distribute(name, said.law, passing)
+        if indexed and (said.sizes == () or (said.form == "scalar" and said.sizes is None)):
+            return None
+        key = template_key(name) if indexed else name.key
+        old = self.scope.entries.get(key, Entry())
+        if old.declared or vocabulary.plain(name.core.key) == "I" or (indexed and self._is_declared(name.children[0])):
+            return None
+        resized = None not in (old.sizes, said.sizes) and _spelled(old) != _spelled(said)
+        if anew or resized:
+            old = Entry()
+        sizes = old.sizes if said.sizes is None else said.sizes
+        properties = old.properties | said.properties
+        if (
+            sizes is not None
+            and vocabulary.needs_square(properties)
+            and len(sizes)
+            and len({*_spelled(Entry(sizes))}) != len(sizes) - 1
+        ):
+            properties &= ~Property.POSITIVE_DEFINITE & Property.NATURAL | old.properties
+        law = old.law if said.law is None or (said.law.text == LawKind.ANY and old.law) else said.law
+        self.store(key, old._replace(sizes=sizes, form=said.form or old.form, properties=properties, law=law), passing)
+        if said.law is not None:
+            self.note_parameters(said.law)
+        for size in said.sizes or ():
+            for letter in names_in(size):
+                if letter.key not in self.scope.entries:
+                    self.store(letter.key, Entry((), properties=Property.NATURAL), passing)
+        return None
+
+    def _is_declared(self, name: Syntax) -> bool:
+        return self.scope.entries.get(name.key, Entry()).declared
+
+    def note_parameters(self, law: Syntax) -> None:
+        for name, properties in law_properties(law):
+            old = self.scope.entries.get(name.key, Entry())
+            if old.definition is None and old.law is None and properties not in old.properties:
+                scalar = old.sizes == () or old.form == "scalar"
+                self.describe(name, Entry(properties=Property.POSITIVE if scalar else properties))
+
+    def distribute(self, name: Syntax, law: Syntax, passing: bool = False, second: bool = False) -> None:
+        """Gives a name its law. A `second` law in one formula is an alternative to the first."""
+        key = name.key
+        if is_running_index(index_of(name)):
+            parts = law_parts(law)
+            varies = any(is_running_index(index_of(node)) for node in law.walk())
+            vector = (
+                vocabulary.is_bold(key)
+                or parts is None
+                or any(vocabulary.is_capital(n.key) for p in parts[1] for n in names_in(p))
+            )
+            if varies:
+                law = described_law(LawKind.ANY)
+            if vector or name.kind is Kind.SUP:
+                key = template_key(name)
+            else:
+                key = name.children[0].key
+                law = law if varies else rows_of(law)
+        old = self.scope.entries.get(key, Entry())
+        new = Entry(old.sizes, old.form, old.properties & Property.NATURAL, law, old.count)
+        known = old.law is not None and old.law.text != LawKind.ANY and old.law.key != law.key
+        if second and known:
+            new = old._replace(others=(new,))
+        elif known and not old.declared:
+            new = new._replace(others=(old._replace(others=()),))
+        self.store(key, new._replace(declared=old.declared and old.law is None and self._all_declared(law)), passing)
+        self.note_parameters(law.children[0] if law.text == "rows" else law)
+
+    def _all_declared(self, law: Syntax) -> bool:
+        parts = law_parts(law)
+        names = [name for parameter in parts[1] for name in names_in(parameter)] if parts else []
+        return all(self._is_declared(name) or name.core.key == "I" for name in names)
+
+    def moment(self, left: Syntax, value: Syntax, independent: bool) -> bool:
+        """Takes `E[x] = m` or `Var(x) = S` for a name whose law is not known as what is known of it."""
+        found = _moment_of(left)
+        if found is None:
+            return False
+        name, order = found
+        if is_running_index(index_of(name)):
+            if any(is_running_index(index_of(node)) for node in value.walk()) or (order > 1 and not independent):
+                return False
+            identity, ones = (Syntax(Kind.NAME, (), value.span, text) for text in ("I", "\\mathbf{1}"))
+            wrapped = Syntax(Kind.GROUP, (value,), value.span, "(")
+            name, value = (
+                name.children[0],
+                value if value.key == "0" else run([wrapped, ones if order == 1 else identity]),
+            )
+        old = self.scope.entries.get(name.key, Entry())
+        unknown = [Syntax(Kind.NAME, (), name.span, f"{letter}_{{{name.key}}}") for letter in ("\\mu", "\\Sigma")]
+        moments = list(old.law.children) if old.law and old.law.text == LawKind.MOMENTS else unknown[:]
+        place = min(order, 2) - 1
+        open_law = old.law is None or old.law.text in (LawKind.ANY, LawKind.MOMENTS)
+        if old.definition or old.declared or not open_law or moments[place].key != unknown[place].key:
+            return False
+        if (order == 3 and moments[0].key not in ("0", "\\mathbf{0}")) or any(map(_is_average, value.walk())):
+            return False
+        if name.key in self.scope.reachable(value):
+            return False
+        moments[place] = value
+        self.store(unknown[1].key, Entry(properties=Property.POSITIVE_SEMIDEFINITE))
+        law = described_law(LawKind.MOMENTS, *moments)
+        self.store(name.key, old._replace(law=law))
+        self.note_parameters(law)
+        return True
+
+    def define(
+        self, target: Target, body: Syntax, passing: bool = False, triggers: frozenset[str] | None = None
+    ) -> None:
+        old = self.scope.entries.get(target.key, Entry())
+        definition = Definition(body, target.parameters, triggers, self.block)
+        if old.definition is None:
+            new = old._replace(definition=definition, law=None if triggers is None else old.law)
+        else:
+            kept = old if old.definition.triggers is not None else Entry()
+            new = kept._replace(definition=definition, others=(old._replace(others=()), *old.others)[:MAX_VERSIONS])
+        if target.key.endswith("()"):
+            calls = [key for key in self.scope.entries if key.startswith(target.key[:-1]) and key != target.key]
+            self.change(lambda scope: scope.without(key for key in calls if not scope.entries[key].declared), passing)
+        self.store(target.key, new._replace(declared=new.declared and triggers is not None), passing)
+
+    def restate(self, target: Target, body: Syntax) -> None:
+        """Keeps another expression that the document has equated with a defined name."""
+        old = self.scope.entries.get(target.key)
+        if old is None or old.definition is None or old.declared or body.kind is Kind.MARK:
+            return
+        known = {entry.definition.body.key for entry in (old, *old.others) if entry.definition}
+        if body.key not in known and target.key not in self.scope.reachable(body):
+            other = old._replace(definition=Definition(body, target.parameters, None, self.block), others=())
+            entry = old._replace(others=(other, *old.others)[:MAX_VERSIONS])
+            self.change(lambda scope: scope.with_entry(target.key, entry), passing=False)
+
+    def assume(self, relation: Syntax, passing: bool) -> None:
+        left, right = relation.children
+        if relation.text in ("<", "\\le") and left.key == "0":
+            relation = Syntax(Kind.RELATION, (right, left), relation.span, ">" if relation.text == "<" else "\\ge")
+            left, right = right, left
+        for name in left.listed:
+            entry = self.scope.entries.get(name.key, Entry())
+            signed = relation.text in _SIGNED and right.key == "0" and is_variable(name) and not is_square_of_name(name)
+            if signed and not (entry.declared or entry.definition or vocabulary.is_capital(name.key) or index_of(name)):
+                self.describe(name, Entry(form="scalar", properties=_SIGNED[relation.text]), passing)
+            else:
+                self.change(lambda scope, new=relation.with_children(name, right): _assuming(scope, new), passing)  # type: ignore[misc]
+
+
+def _assuming(scope: Scope, relation: Syntax) -> Scope:
+    declared = [a for a in scope.assumptions if a.declared]
+    # A new condition on the same left side is another case, and replaces the old one.
+    kept = [
+        a
+        for a in scope.assumptions
+        if not a.declared
+        and (a.relation.children[0].key != relation.children[0].key or a.relation.span[1] >= relation.span[0] - 40)
+    ]
+    return scope.with_assumptions((*declared, *kept[-MAX_PREMISES:], Assumption(relation)))
+
+
+def _spelled(entry: Entry) -> list[str]:
+    return [size.key for size in entry.sizes or () if size.key != "1"]
+
+
+def _is_average(syntax: Syntax) -> bool:
+    return spelling(syntax.core) in AVERAGES or syntax.core.text == "E"
+
+
+def _moment_of(left: Syntax) -> tuple[Syntax, int] | None:
+    """The name and 1 for its mean, 2 for its variance, 3 for its raw second moment."""
+    head, *rest = left.items
+    kind = AVERAGES.get(spelling(head.core)) or (head.core.text == "E" and LETTER_AVERAGES["E"])
+    if len(rest) != 1 or kind not in ("mean", "covariance") or rest[0].marks:
+        return None
+    operand = rest[0].unwrapped
+    if is_name(operand):
+        return operand, 1 if kind == "mean" else 2
+    first, last = operand.items[0], operand.items[-1]
+    outer = len(operand.items) == 2 and last.children[:1] and last.children[0].key == first.key
+    if kind == "mean" and outer and (last.kind is Kind.PRIME or last.children[-1].key in TRANSPOSES):
+        return first, 3
+    return (operand.children[0], 3) if kind == "mean" and is_square_of_name(operand) else None

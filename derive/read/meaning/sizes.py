@@ -1,0 +1,115 @@
+"""Sizes that are not known yet, and their unification."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import Any, TypeVar, cast
+
+from derive.tree import ONE, SCALAR, Expr, Filled, Property, Shape, Size, Symbol, number, size_expression, size_symbol
+
+E = TypeVar("E", bound=Expr)
+
+
+class Firmness(IntEnum):
+    """What becomes of an unknown size that nothing fixes."""
+
+    SOFT = 0  # 1
+    IMPLIED = 1  # of `I` or `0`: a size in scope
+    LIKELY = 2  # a new letter
+    FIRM = 3  # a new letter, and it may never become 1
+
+
+def is_unknown(letter: str) -> bool:
+    return letter.startswith("?")
+
+
+def scalar_properties(properties: Property) -> Property:
+    """What matrix properties say of a 1×1 matrix."""
+    kept = properties & Property.NATURAL
+    if Property.POSITIVE_SEMIDEFINITE in properties:
+        kept |= Property.NONNEGATIVE
+    return kept | Property.NONZERO if properties & Property.INVERTIBLE else kept
+
+
+class Unknowns:
+    def __init__(self) -> None:
+        self.firmness: dict[str, Firmness] = {}
+        self.values: dict[str, Size] = {}
+
+    def new(self, firmness: Firmness) -> Size:
+        letter = f"?{len(self.firmness)}"
+        self.firmness[letter] = firmness
+        return Size.of(letter)
+
+    def resolve(self, size: Size) -> Size:
+        if not self.values or not any(letter in self.values for letter in size.letters):
+            return size
+        result = Size.of(0)
+        for monomial, coefficient in size.terms:
+            term = Size.of(coefficient)
+            for letter in monomial:
+                term *= self.resolve(self.values[letter]) if letter in self.values else Size.of(letter)
+            result += term
+        return result
+
+    def firmness_of(self, size: Size) -> Firmness | None:
+        """None unless the size is one unknown."""
+        return self.firmness.get(self.resolve(size).letter or "")
+
+    def stiffen(self, size: Size, firmness: Firmness) -> None:
+        if (now := self.firmness_of(size)) is not None:
+            self.firmness[cast(str, self.resolve(size).letter)] = max(now, firmness)
+
+    def unify(self, first: Size, second: Size) -> bool:
+        if first == second:
+            return True
+        gap = self.resolve(first) - self.resolve(second)
+        occurrences = [letter for monomial, _ in gap.terms for letter in monomial]
+        solvable = [
+            (self.firmness[monomial[0]], monomial[0], coefficient)
+            for monomial, coefficient in gap.terms
+            if len(monomial) == 1 and is_unknown(monomial[0]) and abs(coefficient) == 1
+            if occurrences.count(monomial[0]) == 1
+        ]
+        for firmness, letter, coefficient in sorted(solvable):
+            value = Size.of(letter) - gap * Size.of(coefficient)
+            too_small = all(weight <= 0 for _, weight in value.terms)
+            subtracts_unknown = any(weight < 0 and any(map(is_unknown, monomial)) for monomial, weight in value.terms)
+            if not (too_small or subtracts_unknown or (value == ONE and firmness is Firmness.FIRM)):
+                self.values[letter] = value
+                self.stiffen(value, firmness)
+                return True
+        return not gap.terms
+
+    def unify_shapes(self, first: Shape, second: Shape) -> bool:
+        return first == second or (self.unify(first.rows, second.rows) and self.unify(first.columns, second.columns))
+
+    def fit(self, expression: E) -> E:
+        """The expression with all sizes found so far filled in."""
+        if not self.values:
+            return expression
+        done: dict[int, Expr] = {}
+
+        def visit(part: Any) -> Any:
+            if isinstance(part, Expr):
+                if not any(symbol.name in self.values for symbol in part.free):
+                    return part
+                if id(part) not in done:
+                    done[id(part)] = rebuild(part)
+                return done[id(part)]
+            if isinstance(part, Size):
+                return self.resolve(part)
+            if isinstance(part, Shape):
+                return Shape(*map(self.resolve, part))
+            return tuple(map(visit, part)) if type(part) is tuple else part
+
+        def rebuild(old: Expr) -> Expr:
+            if isinstance(old, Symbol) and old.name in self.values and old == size_symbol(old.name):
+                return size_expression(self.resolve(Size.of(old.name)))
+            new = type(old)(*visit(old.parts), span=old.span)
+            if isinstance(new, Symbol) and new.shape == SCALAR:
+                return replace(new, properties=scalar_properties(new.properties))
+            return number(new.value).at_span(new.span) if isinstance(new, Filled) and new.shape == SCALAR else new
+
+        return cast(E, visit(expression))

@@ -1,0 +1,104 @@
+"""Assumptions that an author may have left unsaid. A step that needs one is not refuted, and does not hold either."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.model.claims import Goal, Reading
+from derive.read import vocabulary
+from derive.tree import (
+    ONE,
+    SCALAR,
+    Expr,
+    Identity,
+    Law,
+    LawKind,
+    Property,
+    Relation,
+    Rows,
+    Sign,
+    Symbol,
+    number,
+    size_symbol,
+    walk,
+    zero,
+)
+
+# The letters that such matrices customarily get.
+_CUSTOMARY = {
+    "has orthonormal columns": (Property.ORTHONORMAL_COLUMNS, {"Q", "U", "V", "O"}),
+    "is diagonal": (Property.DIAGONAL, {"D", "\\Lambda", "\\Sigma", "S"}),
+    "is a projection": (Property.PROJECTION, {"P", "H", "M", "\\Pi"}),
+}
+Change = dict[Symbol, Symbol]
+
+
+def with_provisos(reading: Reading, loose: frozenset[str]) -> Iterator[Reading]:
+    nodes = (node for goal in reading.goals for node in walk(goal.relation))
+    symbols = [
+        s for s in dict.fromkeys(nodes) if isinstance(s, Symbol) and s.name in loose and s != size_symbol(s.name)
+    ]
+    scalars = [s for s in symbols if s.shape == SCALAR and s.law is None and Property.INTEGER not in s.properties]
+    squares = [s for s in symbols if s.shape.is_square and s.shape != SCALAR and s.law is None]
+    positive = _given(scalars, Property.POSITIVE)
+    provisos: list[tuple[str, Change]] = [
+        *((f"{s.name} is symmetric", _given([s], Property.SYMMETRIC)) for s in squares[:4]),
+        (_all(squares, "symmetric"), _given(squares, Property.SYMMETRIC) if len(squares) > 1 else {}),
+        (_all(scalars, "positive"), positive),
+        (_all(scalars, "natural numbers"), _given(scalars, Property.NATURAL)),
+        (_all(squares, "positive definite"), squares and positive | _given(squares, Property.POSITIVE_DEFINITE) or {}),
+    ]
+    customary: list[tuple[str, Change]] = []
+    for words, (properties, letters) in _CUSTOMARY.items():
+        for symbol in symbols:
+            fits = symbol in squares or (properties is Property.ORTHONORMAL_COLUMNS and not symbol.shape.is_vector)
+            if fits and symbol.law is None and vocabulary.letter_of(symbol.name) in letters:
+                customary.append((f"{symbol.name} {words}", _given([symbol], properties)))
+    together = {old: new for _, change in customary for old, new in change.items()}
+    provisos += [*customary, (" and ".join(words for words, _ in customary), positive | together if together else {})]
+    arbitrary = [s for s in symbols if isinstance(s.law, Law) and s.law.kind is LawKind.ANY and s.count is None]
+    provisos.append((_all(arbitrary, "independent and standard normal"), {s: _standard(s) for s in arbitrary}))
+    for words, change in provisos:
+        if change:
+            yield _changed(reading, lambda node, change=change: _replaced(node, change), words)  # type: ignore[misc]
+    free = [s for s in scalars if all(s in goal.free for goal in reading.goals)]
+    if free:
+        bounds = [Relation(sign, s, number(end)) for s in free for sign, end in ((Sign.GREATER, 0), (Sign.LESS, 1))]
+        goals = tuple(Goal(goal.relation, (*goal.assumptions, *bounds)) for goal in reading.goals)
+        yield replace(reading, goals=goals, provided=_all(free, "between 0 and 1"))
+
+
+def _all(symbols: Sequence[Symbol], words: str) -> str:
+    names = list(dict.fromkeys(symbol.name for symbol in symbols))
+    return f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {words}"
+
+
+def _given(symbols: Sequence[Symbol], properties: Property) -> Change:
+    return {s: replace(s, properties=s.properties | properties) for s in symbols if properties not in s.properties}
+
+
+def _standard(symbol: Symbol) -> Symbol:
+    rows, columns = symbol.shape
+    size = rows if columns == ONE else columns
+    law = Law(LawKind.NORMAL, (zero(SCALAR._replace(rows=size)), Identity(size)))
+    return replace(symbol, law=law if columns == ONE else Rows(law, rows))
+
+
+def _replaced(expression: Expr, change: Change) -> Expr:
+    """Bound or free alike: it is the same name, with more known of it."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done:
+            done[node] = (change.get(node, node) if isinstance(node, Symbol) else node).mapped(visit)
+        return done[node]
+
+    return visit(expression)
+
+
+def _changed(reading: Reading, change: Callable[[Expr], Expr], words: str) -> Reading:
+    goals = tuple(
+        Goal(goal.relation.mapped(change), tuple(a.mapped(change) for a in goal.assumptions)) for goal in reading.goals
+    )
+    return replace(reading, goals=goals, provided=words)

@@ -1,0 +1,231 @@
+"""From a step of a document to a claim, with all its plausible readings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from derive.document.events import Formula, Link
+from derive.model.claims import Claim, Reading
+from derive.model.source import Edit, Source, apply_edits
+from derive.read.formulas import Side, parse_formula
+from derive.read.meaning.interpreter import Setting
+from derive.read.readings import Attempt, Step, attempt
+from derive.read.scope import keys_in
+from derive.read.syntax import Syntax
+
+MAX_READINGS = 24
+_LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
+_ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)
+
+
+class Origin(NamedTuple):
+    """Where a link stands: its formula, and its place among that formula's chains and links."""
+
+    formula: Formula
+    chain: int
+    link: int
+
+
+class Pending(NamedTuple):
+    """A claim as the document's flow presents it."""
+
+    origin: Origin
+    link: Link
+    left: Side
+    right: Side
+    step: Step
+    setting: Setting
+    later: bool  # a later link of a chain, or a step in solving
+    key: str  # of its chain
+    position: int
+    doubt: str = ""
+    resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
+    follows: tuple[Syntax, ...] = ()  # the equation just before it
+    recent: tuple[Syntax, ...] = ()  # earlier statements that may be conditions and not identities
+
+
+def statement_text(left: Side, link: Link, right: Side) -> str:
+    sign = right.source.text[link.sign.start : link.sign.end]
+    sign = (
+        sign
+        if sign.strip() and "\\over" not in sign and "\\stackrel" not in sign and len(sign) < 14
+        else link.sign.text
+    )
+    return " ".join(tidy(piece) for piece in (left.text, sign, right.text))
+
+
+def tidy(latex: str) -> str:
+    if "\\\\" in latex or "&" in latex or "%" in latex or "\\label" in latex:
+        latex = _ALIGNMENT.sub(lambda found: found[1] or " ", _LAYOUT.sub("", latex))
+    return " ".join(latex.split())
+
+
+def claim_of(pending: Pending) -> Claim:
+    left, right, source = pending.left, pending.right, pending.right.source
+    base = Claim(
+        source.place(pending.link.sign.start),
+        statement_text(left, pending.link, right),
+        Reading(),
+        source,
+        left.span if left.source is source else right.span,
+        right.span,
+        chain=pending.key,
+        link=pending.position,
+        parses=(left.syntax, right.syntax),
+    )
+    if (error := right.error or left.error) is not None:
+        return replace(base, reading=Reading(unreadable=str(error), span=error.span))
+    readings = _Readings(pending)
+    first = readings.first
+    doubt, names = pending.doubt, tuple(sorted(first.loose))
+    if (first.loose or first.reader.looked_ahead) and not doubt:
+        from derive.read.doubts import doubt_of
+
+        doubt, names = doubt_of(first, pending.step, pending.later)
+    return replace(
+        base,
+        reading=first.reading,
+        alternatives=lambda: _Readings(pending).others(),
+        doubt=doubt,
+        needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt else (),
+        edited=lambda edits: _edited(pending, edits),
+        definitions=tuple(map(first.reader.sizes.fit, first.reader.functions.values())) if first.reading.goals else (),
+    )
+
+
+def _edited(pending: Pending, edits: Sequence[Edit]) -> Claim | None:
+    formula, chain, link = pending.origin
+    if not all(formula.start <= edit.start <= edit.end <= formula.end for edit in edits):
+        return None
+    text = apply_edits(formula.source.text, edits)
+    source = Source(formula.source.file, text, formula.source.cell)
+    changed = replace(formula, source=source, end=formula.end + len(text) - len(formula.source.text))
+    chains = parse_formula(changed).chains
+    if chain >= len(chains) or link >= len(chains[chain].links):
+        return None
+    sign, left, right = (
+        chains[chain].links[link],
+        chains[chain].sides[link] or pending.left,
+        chains[chain].sides[link + 1],
+    )
+    if right is None:
+        return None
+    head = left.syntax if pending.step.head is pending.step.left else pending.step.head
+    step = pending.step._replace(sign=sign.sign.text, left=left.syntax, right=right.syntax, head=head)
+    return claim_of(pending._replace(origin=Origin(changed, chain, link), link=sign, left=left, right=right, step=step))
+
+
+class _Readings:
+    """The readings of a step, the most usual first; one whose shapes fit goes before all that do not."""
+
+    def __init__(self, pending: Pending) -> None:
+        self.pending, self.step = pending, pending.step
+        self.setting = pending.setting._replace(dormant=self._dormant())
+        self.usual = self.first = attempt(self.step, self.setting, {})
+        if not self.usual.reading.goals and self.usual.reader.ambiguities:
+            fitting = (other for other in self._attempts() if other.reading.goals and not self._proviso(other))
+            self.first = next((other for other in fitting if not self._is_fallback(other)), self.usual)
+
+    def _dormant(self) -> frozenset[str]:
+        scope = self.pending.setting.scope
+        premises = {
+            key: d.triggers for key, e in scope.entries.items() if (d := e.definition) and d.triggers is not None
+        }
+        if not premises:
+            return frozenset()
+        reached = scope.reachable(self.step.left, self.step.right, *self.step.premises, through_premises=False)
+        return frozenset(key for key, triggers in premises.items() if reached.isdisjoint(triggers))
+
+    def _attempts(self) -> Iterator[Attempt]:
+        """One departure from the usual choices, then two."""
+        departures = [
+            (topic, way) for topic, a in self.usual.reader.ambiguities.items() for way in range(1, len(a.options))
+        ]
+        singles = list(departures)
+        for topic, way in singles[:MAX_READINGS]:
+            yield (other := attempt(self.step, self.setting, {topic: way}))
+            if other.reading.goals or not self.usual.reading.goals:
+                found = [(t, w) for t, a in other.reader.ambiguities.items() for w in range(1, len(a.options))]
+                departures += [departure for departure in found if departure not in departures]
+        pairs = (dict(pair) for pair in combinations(departures, 2) if pair[0] in singles and pair[0][0] != pair[1][0])
+        for choices in islice(pairs, max(0, MAX_READINGS - len(singles))):
+            yield attempt(self.step, self.setting, choices)
+
+    def _departures(self, other: Attempt) -> Mapping[str, int]:
+        return {topic: way for topic, way in other.reader.choices.items() if way and topic in other.reader.ambiguities}
+
+    def _is_fallback(self, other: Attempt) -> bool:
+        return any(topic.startswith("version ") for topic in self._departures(other))
+
+    def _proviso(self, other: Attempt) -> str:
+        """The departures in words, if they are too far-fetched to settle the claim."""
+        taken = [(other.reader.ambiguities[topic], topic, way) for topic, way in self._departures(other).items()]
+        weak = any(a.weak and (not other.loose or topic in ("capitals", "scale")) for a, topic, _ in taken)
+        vacuous = any(goal.relation.left == goal.relation.right for goal in other.reading.goals)
+        words = " and ".join(a.options[min(way, len(a.options) - 1)] or "the sizes agree" for a, _, way in taken)
+        return words if weak or (vacuous and "premises" not in self._departures(other)) else ""
+
+    def others(self) -> Iterator[Reading]:
+        seen = {self.first.reading.goals}
+        for reading in self._candidates():
+            if reading.goals and reading.goals not in seen:
+                seen.add(reading.goals)
+                yield reading
+
+    def _candidates(self) -> Iterator[Reading]:
+        pending, step, setting = self.pending, self.step, self.setting
+        choices = self._departures(self.first)
+        if step.premises and not step.both_ways:
+            yield attempt(step._replace(premises=()), setting, choices).reading
+        if pending.follows:
+            yield attempt(step._replace(premises=pending.follows), setting, choices).reading
+        doubtful: list[Reading] = []
+        for other in self._attempts():
+            reading = replace(other.reading, provided=self._proviso(other), fallback=self._is_fallback(other))
+            doubtful += [reading] if reading.provided else []
+            yield from [] if reading.provided else [reading]
+        if pending.resumes is not None:
+            yield replace(attempt(step._replace(left=pending.resumes), setting, choices).reading, fallback=True)
+        if not self.first.loose:
+            yield from doubtful
+            return
+        yield from self._with_local_letters()
+        yield from doubtful
+        if self.first.reading.goals:
+            from derive.read.provisos import with_provisos
+
+            yield from with_provisos(self.first.reading, self.first.loose)
+            yield from self._with_recent(choices)
+
+    def _with_local_letters(self) -> Iterator[Reading]:
+        """A quoted lemma reuses letters with other meanings."""
+        if self.pending.later or not self.first.reader.inferred:
+            return
+        entries = self.setting.scope.entries
+        forgetful = self.setting.scope.without(key for key, entry in entries.items() if not entry.declared)
+        local = attempt(self.step, self.setting._replace(scope=forgetful, ahead=lambda _: None), {})
+        new = self.first.reader.guessed or self.first.reading.misfit and local.reader.guessed - entries.keys()
+        yield replace(local.reading, provided="" if new else "its letters do not mean what they mean elsewhere")
+
+    def _with_recent(self, choices: Mapping[str, int]) -> Iterator[Reading]:
+        reached = self.setting.scope.reachable(self.step.left, self.step.right, *self.step.premises)
+        related = [
+            fact for fact in self.pending.recent if not self.first.loose.isdisjoint(set(keys_in(fact)) & reached)
+        ]
+        usable = []
+        for fact in related[-5:]:
+            reading = attempt(
+                self.step._replace(premises=(*self.step.premises, fact), both_ways=False), self.setting, choices
+            ).reading
+            if reading.goals:
+                usable.append(fact)
+                yield replace(reading, provided=fact.key)
+        if len(usable) > 1:
+            step = self.step._replace(premises=(*self.step.premises, *usable), both_ways=False)
+            yield replace(
+                attempt(step, self.setting, choices).reading, provided=" and ".join(fact.key for fact in usable)
+            )

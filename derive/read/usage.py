@@ -1,0 +1,128 @@
+"""What the way a section uses its letters says of those that nobody declared."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from derive.read import vocabulary
+from derive.read.reach import bound_names
+from derive.read.scope import index_of, is_name, is_square_of_name, names_in, template_key
+from derive.read.syntax import Kind, Syntax
+from derive.read.vocabulary import AVERAGES, FOLDS, TRANSPOSES, spelling
+
+
+def family_key(name: Syntax) -> str:
+    return name.key if index_of(name) is None else template_key(name)
+
+
+class Usage:
+    """Sets of keys. It is gathered on first use, since declared documents never ask."""
+
+    def __init__(self, expressions: Iterable[Syntax] = ()) -> None:
+        self.expressions = list(expressions)
+        self.gathered = False
+        self.transposed: set[str] = set()  # so a vector or a matrix
+        self.scalars: set[str] = set()
+        self.sizes: set[str] = set()
+        self.values: Counter[str] = Counter()  # used with no bracket after it
+        self.families: set[str] = set()  # summed over
+        self.random: set[str] = set()
+        self.writes_transposes = False  # with a T, so that a prime is something else
+        self._averaged: list[set[str]] = []
+        self._outside: set[str] = set()
+
+    def ready(self) -> Usage:
+        if not self.gathered:
+            self.gathered = True
+            nodes = [node for expression in self.expressions for node in expression.walk()]
+            self.writes_transposes = any(n.kind is Kind.SUP and n.children[1].key in TRANSPOSES for n in nodes)
+            for expression in self.expressions:
+                self._visit(expression, frozenset(), averaged=False)
+            for names in sorted(self._averaged, key=len):
+                if not names & self.random:
+                    self.random |= names if len(names) == 1 else names - self._outside
+            for member in [node for node in nodes if node.key in self.random and index_of(node) is not None]:
+                if template_key(member) in self.families:
+                    self.random |= {template_key(member), member.children[0].key}
+        return self
+
+    def _visit(self, syntax: Syntax, indices: frozenset[str], averaged: bool, called: bool = False) -> None:
+        if is_name(syntax):
+            self._visit_name(syntax, indices, averaged, called)
+            return
+        self._note_operands(syntax)
+        if syntax.kind is Kind.RELATION and syntax.text == "\\sim" and is_name(syntax.children[0]):
+            self.random.add(syntax.children[0].key)
+        opens_average = syntax.text == "\\langle" and not syntax.marks
+        if opens_average:
+            self._note_average(syntax)
+        for place, child in enumerate(syntax.children):
+            following = syntax.children[place + 1 : place + 2] if syntax.kind is Kind.RUN else ()
+            if spelling(child.core) in FOLDS:
+                indices |= {name.key for name in bound_names(child)}
+                if (limit := child.script(Kind.SUP)) is not None:
+                    self.sizes |= {name.key for name in names_in(limit)}
+                continue
+            inside = opens_average or (
+                syntax.kind is Kind.RUN and place > 0 and _averages(syntax.children[place - 1], child)
+            )
+            if inside and not opens_average:
+                self._note_average(child.core if child.core.is_bracket else child)
+            before_bracket = bool(following) and following[0].core.is_bracket
+            self._visit(child, indices, averaged or inside, before_bracket or (called and syntax.kind is Kind.PRIME))
+
+    def _visit_name(self, name: Syntax, indices: frozenset[str], averaged: bool, called: bool) -> None:
+        if not called:
+            self.values[name.key] += 1
+        if not averaged:
+            self._outside.add(name.key)
+        if (index := index_of(name)) is not None:
+            if vocabulary.plain(name.children[0].key) in ("I", "0"):
+                self.sizes |= {size.key for size in names_in(index)}
+            elif any(node.key in indices for node in index.walk()):
+                self.families.add(template_key(name))
+
+    def _note_operands(self, syntax: Syntax) -> None:
+        first = syntax.children[0] if syntax.children else syntax
+        if syntax.kind is Kind.SUP and syntax.children[1].key in TRANSPOSES:
+            self._note_transposed(first)
+        elif syntax.kind is Kind.PRIME and not self.writes_transposes:
+            if first.key not in ("f", "g", "h", "F", "\\sigma", "\\phi", "\\ell"):
+                self._note_transposed(first)
+        elif syntax.text == "\\|" and syntax.kind is Kind.GROUP:
+            self._note_transposed(first)
+        elif syntax.kind is Kind.FRACTION and not first.key.startswith(("\\partial", "d")):
+            self._note_scalars(syntax.children[1])
+        elif syntax.kind is Kind.SUP:
+            self._note_scalars(syntax.children[1])
+            if is_square_of_name(syntax) and not vocabulary.is_capital(first.key):
+                self._note_scalars(first)
+
+    def _note_transposed(self, operand: Syntax) -> None:
+        for term in _terms(operand):
+            last = term.items[-1]
+            if is_name(last):
+                self.transposed |= {last.key, family_key(last)}
+            elif last.is_bracket and len(last.children) == 1 and not (len(term.items) > 1 and is_name(last.unwrapped)):
+                self._note_transposed(last)
+
+    def _note_scalars(self, operand: Syntax) -> None:
+        for term in _terms(operand):
+            if all(item.kind is Kind.NUMBER or is_name(item) or is_square_of_name(item) for item in term.items):
+                self.scalars |= {name.key for name in names_in(term)}
+
+    def _note_average(self, operand: Syntax) -> None:
+        for part in operand.children[:2] if operand.marks[:1] == (",",) else operand.children[:1] or (operand,):
+            names = {name.key for name in names_in(part) if not vocabulary.is_operator(name.core)}
+            self._averaged.append(names - {"E", "T", "e", "\\top"})
+
+
+def _averages(head: Syntax, operand: Syntax) -> bool:
+    return spelling(head.core) in AVERAGES or (head.core.text == "E" and operand.core.is_bracket)
+
+
+def _terms(syntax: Syntax) -> list[Syntax]:
+    syntax = syntax.unwrapped
+    terms = syntax.children if syntax.kind is Kind.SUM else (syntax,)
+    return [term.children[0] if term.kind is Kind.NEGATION else term for term in terms]
