@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from math import ceil, log2
+from math import ceil, factorial, log2
 from typing import Self
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from numeric import linear
 from numeric.errors import Undefined, Unsupported
@@ -212,7 +212,7 @@ def _exact_value(name: str, x: fmpq) -> fmpq | None:
         case "floor":
             return fmpq(x.floor())
         case "gamma" if x.q == 1 and 0 < x <= MAX_EXACT_FACTORIAL:
-            return fmpq(fmpz.fac_ui(int(x.p) - 1))
+            return fmpq(factorial(int(x.p) - 1))
     return _EXACT_VALUES.get((name, int(x.p))) if x.q == 1 else None
 
 

@@ -16,6 +16,9 @@ from numeric.values import ZERO, Extension, Rows, Scalar, Value, is_zero, map_en
 # mpmath takes long over an exponential or a sine of anything larger.
 MAX_ARGUMENT_BITS = 1100
 SAFETY_BITS = 4
+# Logarithms of sizes are Python floats, which must resolve single bits.
+EXPONENT_BITS = 50
+UNDERFLOW = -(2.0 ** (EXPONENT_BITS - 1))
 _NAMES = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "abs": "fabs"}
 _MODERATE_GROWTH = ("log", "sqrt", "abs", "arctan", "sign")
 
@@ -45,7 +48,8 @@ class Floats(Arithmetic):
             return x
         if type(x) is arb:
             return self.inexact(x)
-        exact = fmpq(x)
+        if (exact := fmpq(x)).height_bits() > self.bits:
+            return self.inexact(arb(exact))  # mpmath is slow to round a long integer
         return Float(self, self.mp.mpf(int(exact.p)) / int(exact.q))
 
     def lift(self, exact: Value) -> Value:
@@ -58,7 +62,9 @@ class Floats(Arithmetic):
             raise Imprecise("a value is not finite")
         mantissa, exponent = ball.rad().man_exp()
         middle = self.mp.mpf(tuple(map(int, ball.mid().man_exp())))
-        return Float(self, middle, log2(int(mantissa)) + int(exponent) if mantissa else -inf)
+        if exponent > 2**EXPONENT_BITS:
+            raise Unsupported("a number is too large")
+        return Float(self, middle, log2(int(mantissa)) + max(int(exponent), UNDERFLOW) if mantissa else -inf)
 
     def pi(self) -> Float:
         return Float(self, +self.mp.pi)
@@ -84,10 +90,10 @@ class Float(Extension):
     def __init__(self, arithmetic: Floats, value: Any, *errors: float) -> None:
         self.arithmetic, self.value = arithmetic, value
         mantissa, exponent = value.man_exp
-        if exponent.bit_length() > 50:
+        if exponent.bit_length() > EXPONENT_BITS:
             if exponent > 0:
                 raise Unsupported("a number is too large")
-            self.value, mantissa, errors = arithmetic.mp.zero, 0, (*errors, -(2.0**49))
+            self.value, mantissa, errors = arithmetic.mp.zero, 0, (*errors, UNDERFLOW)
         self.size = log2(abs(mantissa)) + exponent if mantissa else -inf
         self.error = _combined(self.size - arithmetic.bits, *errors)
 
@@ -127,7 +133,7 @@ class Float(Extension):
             return fmpq(self.sign())
         if self.size > MAX_ARGUMENT_BITS and name not in _MODERATE_GROWTH:
             if name == "exp" and self.sign() < 0:
-                return Float(self.arithmetic, mp.zero, -(2.0**49))
+                return Float(self.arithmetic, mp.zero, UNDERFLOW)
             raise Unsupported("a number is too large")
         step = 0 if self.error == -inf else mp.ldexp(1, ceil(self.error) + 1)
         if name == "floor":
@@ -140,4 +146,4 @@ class Float(Extension):
                 value, moved = map(getattr(mp, _NAMES.get(name, name)), (x, x + step))
         except ValueError:
             raise Undefined(f"{name} has a pole here") from None
-        return Float(self.arithmetic, mp.re(value), float(max(mp.mag(moved - value), -(2**60))) if step else -inf)
+        return Float(self.arithmetic, mp.re(value), float(max(mp.mag(moved - value), UNDERFLOW)) if step else -inf)

@@ -47,9 +47,8 @@ MAX_LOCAL_MINIMA = 6
 MAX_NEWTON_STEPS = 80
 _MODERATE = [fmpq(m, 4) * fmpq(2) ** j for j in range(-4, 6) for m in (4, 5, 6, 7)]
 _EXTREME = [fmpq(2) ** (side * j) for side in (1, -1) for j in (256, 4096)]
-_POSITIVE = sorted(
-    {x * fmpq(1021, 1019) for x in (*OFFSETS, *_MODERATE, *_EXTREME)} | {1 - x for x in OFFSETS if x < 1}
-)
+_NEAR_ONE = [1 - x for x in OFFSETS if x < 1]  # for probabilities
+_POSITIVE = sorted({*_NEAR_ONE, *(x * fmpq(1021, 1019) for x in (*OFFSETS, *_MODERATE, *_EXTREME))})
 
 
 class Minimum(NamedTuple):

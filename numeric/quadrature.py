@@ -73,6 +73,9 @@ def integrate(
         found += [peak for part in parts for peak in peaks(part, _place(a), _place(b))]
         for ends in pairwise([a, *_cuts(found, _place(a), _place(b)), b]):
             pieces += _pieces(function, *ends)
+    if len(pieces) > 1:
+        spans = [(rational(piece.start), rational(piece.length)) for piece in pieces]
+        mass = max(mass, *(_mass_at(function, start, length / far) for start, length in spans for far in (2, NARROW)))
     return _total(arithmetic, function, pieces, mass)
 
 

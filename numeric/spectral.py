@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from typing import Any
 
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
@@ -64,7 +65,8 @@ def _real_roots(arithmetic: Arithmetic, polynomial: fmpq_poly) -> list[Scalar]:
         if factor.degree() == 1:
             roots += [-factor[0] / factor[1]] * multiplicity
         else:
-            roots += [arithmetic.inexact(root.real) for root, _ in factor.complex_roots()] * multiplicity
+            isolated: list[Any] = factor.complex_roots()
+            roots += [arithmetic.inexact(root.real) for root, _ in isolated] * multiplicity
     return roots
 
 

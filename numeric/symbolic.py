@@ -68,7 +68,8 @@ class Symbolic(Arithmetic):
 
     def divided(self, dividend: Polynomial, divisor: Polynomial) -> tuple[Polynomial, Polynomial]:
         self.spend(1 + self.ring.division_cost(dividend, divisor) // self.ring.products_per_step)
-        return divmod(dividend, divisor)
+        quotient, remainder = divmod(dividend, divisor)
+        return quotient, remainder
 
     def without(self, polynomial: Polynomial, places: Iterable[int]) -> tuple[Polynomial, Counter[int]]:
         """Divides out each of these factors once, where it can; and counts those that went."""

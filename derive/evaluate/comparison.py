@@ -83,7 +83,8 @@ class Comparison:
         with Balls(self.digits or 15) as arithmetic:
             gap = _gap(self.sign, self.left, self.right)
             if self.sign in _EQUATIONS:
-                return _float(max(abs(enclosure(x).mid()) for x in entries(gap))) * (-1) ** (self.sign is Sign.EQUAL)
+                distance = _float(max(abs(enclosure(x).mid()) for x in entries(gap)))
+                return -distance if self.sign is Sign.EQUAL else distance
             if not spectral.is_symmetric(gap):
                 return -_float(magnitude(subtract(gap, transpose(gap))))
             return _float(enclosure(_smallest_eigenvalue(arithmetic, gap)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.tree import Fold, Limit, Property, walk
-from numeric.errors import Undefined, Unsupported
+from numeric.errors import Divergent, Undefined, Unsupported
 from numeric.limits import limit_from_above, limit_of_sequence
 from numeric.values import Value, is_zero, may_vanish, reciprocal, sign, subtract
 
@@ -37,7 +37,7 @@ def limit(evaluator: Evaluator, node: Limit) -> Value:
     reached = [outcome for outcome in outcomes if type(outcome) is not Undefined] or outcomes[:1]
     first, last = reached[0], reached[-1]
     if isinstance(first, Undefined) or isinstance(last, Undefined):
-        same = first is last or (type(first) is type(last) and first.sign == last.sign)
+        same = first is last or (type(first) is Divergent is type(last) and first.sign == last.sign)
         raise first if same else Undefined(SIDES_DIFFER)
     if first is not last and not may_vanish(subtract(first, last)):
         raise Undefined(SIDES_DIFFER)

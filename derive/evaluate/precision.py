@@ -102,9 +102,9 @@ def _written_digits(relation: Relation) -> int:
     """The length of the longest constant, so that a slip in its last digit, or one as small as it, still shows."""
     longest = 0.0
     for part in walk(relation):
-        base, count = part, 1.0
+        base, count = part, 1
         if type(part) is Power and (exponent := constant_value(part.exponent)) is not None:
-            base, count = part.base, float(min(abs(exponent), MAX_WRITTEN_DIGITS))
+            base, count = part.base, min(abs(int(exponent)) + 1, MAX_WRITTEN_DIGITS)
         if type(base) is Number:
             longest = max(longest, count * log10(max(abs(base.value.numerator), base.value.denominator)))
     return min(int(longest), MAX_WRITTEN_DIGITS)

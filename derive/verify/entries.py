@@ -11,7 +11,7 @@ from math import prod
 from flint import fmpq_mat
 
 from derive import tree
-from derive.evaluate import Evaluator, Point, Truth, Undefined, Unsupported, compare
+from derive.evaluate import Evaluator, Point, Truth, Undefined, Unsupported, compare, written
 from derive.model.claims import Goal
 from derive.model.results import Witness
 from derive.tree import Property, Sign, Symbol, walk
@@ -44,7 +44,9 @@ def symbolic_witness(goal: Goal, thorough: bool = False) -> Witness:
     confirmed: list[tuple[str, str]] = []
     reason = "no small sizes meet the assumptions"
     for sizes in islice(_small_sizes(goal), MAX_SIZES_TRIED):
-        where = ", ".join(f"{symbol.name} = {value[0, 0]}" for symbol, value in sizes.items()) or "the declared sizes"
+        where = (
+            ", ".join(f"{symbol.name} = {written(value)}" for symbol, value in sizes.items()) or "the declared sizes"
+        )
         try:
             (outcome, spent), ring = _check(goal, sizes, FlintRing), FlintRing.name
         except Undefined as error:
