@@ -1,0 +1,220 @@
+"""Finds the repairs of one claim: likelier slips first, each screened at points and then checked in full."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from derive.decide import decide, decide_goal
+from derive.model.claims import Claim, Goal
+from derive.model.results import Fix, Options, Result, Verdict
+from derive.model.source import Edit
+from derive.repair.anatomy import Anatomy
+from derive.repair.assumptions import stronger_goals
+from derive.repair.omissions import omissions
+from derive.repair.proposal import Pen, Proposal
+from derive.repair.screen import Budget, Screen
+from derive.repair.slips import single_slips
+from derive.repair.solving import coefficients, pairs
+from derive.tree import INFINITY, LOEWNER_ORDERS, ORDERS, Fold, Integral, Limit, Relation, ShapeError, Sign, Span
+
+MAX_FIXES = 3
+STEPS = 120_000
+STEPS_TO_REWRITE = 10
+READINGS = 150
+LADDERS = 8
+TIGHTEST_OF = 12
+# A repair that costs this much more than the best is no real alternative.
+SPREAD = 0.35
+# Authors work from left to right, and a side that agrees with its other neighbour is probably right.
+LEFT_SIDE = 0.5
+UPSETS_NEIGHBOUR = 0.6
+LIKELY = 1.6  # below this cost, single slips are tried before any omission is
+
+
+class Neighbour(NamedTuple):
+    claim: Claim
+    result: Result
+
+
+class Repair(NamedTuple):
+    cost: float
+    kind: str
+    fix: Fix
+    fault: Span | None
+    next_fix: Fix | None = None  # the same edits, as they mend the next link
+
+
+def _turn(proposal: Proposal) -> float:
+    """When a proposal is tried: by its cost, but later if that takes a new reading or numerical calculus."""
+    if not proposal.has_tree:
+        return proposal.cost + 0.3
+    path = proposal.changes[0][0].path
+    slow = any(
+        isinstance(node, Integral | Limit) or isinstance(node, Fold) and node.high == INFINITY for node in path[:-1]
+    )
+    return proposal.cost + 0.4 * slow
+
+
+def is_copy(claim: Claim) -> bool:
+    """Whether the sides are the same, so that the claim says nothing."""
+    if claim.parses and claim.parses[0].unwrapped.key == claim.parses[1].unwrapped.key:
+        return True
+    return any(goal.relation.left == goal.relation.right for goal in claim.reading.goals)
+
+
+class Search:
+    def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options) -> None:
+        """`neighbours` are the links that share its left and its right side."""
+        self.claim, self.neighbours = claim, neighbours
+        self.options = Options(options.digits, fixes=False)
+        self.anatomy = Anatomy(claim)
+        self.pen = Pen(self.anatomy)
+        self.budget = Budget(STEPS)
+        self.readings, self.ladders = READINGS, LADDERS
+        self.goal = claim.reading.goals[0] if self.anatomy.relation else None
+        self.screen = Screen(self.goal, self.budget, refuted=True) if self.goal else None
+        self.other_screens: list[tuple[Goal, Screen]] = []
+        self.next_fails = neighbours[1] is not None and neighbours[1].result.verdict.fails
+        self.found: list[Repair] = []
+        self.tried: set[object] = set()
+
+    def run(self) -> list[Repair]:
+        slips = list(single_slips(self.anatomy, self.pen))
+        ranked = self.ranked(slips)
+        self.try_all([proposal for proposal in ranked if _turn(proposal) < LIKELY])
+        if not self.settled(LIKELY):
+            rarer = self.ranked(omissions(self.anatomy, self.pen, slips))
+            self.try_all(sorted(ranked + rarer, key=_turn))
+        if self.goal and self.screen and self.screen.equation and self.screen.probes:
+            if not self.settled(2):
+                self.try_all(self.ranked(coefficients(self.anatomy, self.pen, self.screen)))
+            if not self.found:
+                self.try_all(self.ranked(pairs(slips, self.goal.relation, self.rewritten, self.screen)))
+        if not self.found:
+            self.found += islice(self.assumed(), 1)
+        self.found.sort(key=lambda repair: repair.cost)
+        return [repair for repair in self.found if repair.cost <= self.found[0].cost + SPREAD][:MAX_FIXES]
+
+    def settled(self, cost: float) -> bool:
+        """Whether nothing of this cost could still be offered."""
+        return bool(self.found) and cost > min(repair.cost for repair in self.found) + SPREAD
+
+    def ranked(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        handicaps = [LEFT_SIDE, 0.0]
+        for side, neighbour in enumerate(self.neighbours):
+            handicaps[side] += UPSETS_NEIGHBOUR * (neighbour is not None and neighbour.result.verdict.holds)
+        misfit = self.claim.reading.span if self.claim.reading.misfit else None
+        if misfit and all(side.span[0] > misfit[0] or side.span[1] < misfit[1] for side in self.anatomy.sides):
+            misfit = None
+
+        def weighed(proposal: Proposal) -> Proposal:
+            if misfit:  # only an edit of that part can make it fit
+                near = proposal.fault[0] <= misfit[1] and misfit[0] <= proposal.fault[1]
+                return proposal._replace(cost=proposal.cost + (0 if near else 1))
+            return proposal._replace(cost=proposal.cost + (proposal.kind != "relation") * handicaps[proposal.side])
+
+        if self.claim.reading.misfit:
+            proposals = (proposal for proposal in proposals if proposal.kind not in ("sign", "number"))
+        return sorted(map(weighed, proposals), key=_turn)
+
+    def try_all(self, proposals: list[Proposal]) -> None:
+        survivors = self.screened(proposals)
+        bounds = self.goal is not None and self.goal.relation.sign in ORDERS + LOEWNER_ORDERS
+        for proposal in self.tightest(survivors) if bounds else (proposal for proposal, _ in survivors):
+            if self.is_wanted(proposal) and (repair := self.checked(proposal)):
+                self.found.append(repair)
+
+    def tightest(self, survivors: Iterable[tuple[Proposal, Relation]]) -> list[Proposal]:
+        """Many edits make an inequality true. The author's keeps its letters, says something, and is tight."""
+        assert self.goal is not None and self.screen is not None
+        letters = set(self.goal.relation.free)
+        ranked = [
+            proposal._replace(cost=proposal.cost + (proposal.kind != "relation") * self.screen.slack(relation))
+            for proposal, relation in islice(survivors, TIGHTEST_OF)
+            if letters <= set(relation.free) and not self.screen.says_nothing(relation)
+        ]
+        return sorted(ranked, key=lambda proposal: proposal.cost)
+
+    def is_wanted(self, proposal: Proposal) -> bool:
+        """A second repair of the same kind is nearly always the first one in other words."""
+        redundant = any(repair.kind == proposal.kind and repair.cost <= proposal.cost for repair in self.found)
+        return not (redundant or self.settled(proposal.cost))
+
+    def screened(self, proposals: list[Proposal]) -> Iterator[tuple[Proposal, Relation]]:
+        for proposal in proposals:
+            if self.budget.steps < 0 or not self.ladders:
+                return
+            if not self.is_wanted(proposal) or proposal.edits in self.tried:
+                continue
+            self.tried.add(proposal.edits)
+            if self.screen and proposal.has_tree:
+                if (relation := self.rewritten(proposal)) and self.screen.admits(relation):
+                    yield proposal, relation
+            elif self.readings > 0 and (edited := self.edited(self.claim, proposal.edits)):
+                self.readings -= 1
+                goals = edited.reading.goals
+                if goals and all(self.screen_for(goal).admits(goal.relation) for goal in goals):
+                    yield proposal, goals[0].relation
+
+    def rewritten(self, proposal: Proposal) -> Relation | None:
+        self.budget.steps -= STEPS_TO_REWRITE
+        try:
+            return self.anatomy.rewritten([(site, change(site.path[-1])) for site, change in proposal.changes])
+        except ShapeError:
+            return None
+
+    def edited(self, claim: Claim, edits: Sequence[Edit]) -> Claim | None:
+        ordered = sorted(edits)
+        if claim.edited is None or any(a.end > b.start for a, b in zip(ordered, ordered[1:], strict=False)):
+            return None
+        edited = claim.edited(ordered)
+        return None if edited is None or is_copy(edited) else edited
+
+    def screen_for(self, goal: Goal) -> Screen:
+        known = [(self.goal, self.screen)] if self.goal and self.screen else []
+        for other, screen in known + self.other_screens:
+            if other.assumptions == goal.assumptions and screen.covers(goal):
+                return screen
+        self.other_screens.append((goal, Screen(goal, self.budget, refuted=False)))
+        return self.other_screens[-1][1]
+
+    def fix(self, claim: Claim, proposal: Proposal) -> Fix | None:
+        """The edits as a fix of a claim, if the claim that they make holds."""
+        edited = self.edited(claim, proposal.edits)
+        if edited is None or not edited.reading.goals or (claim.link, edited.reading.goals) in self.tried:
+            return None
+        self.tried.add((claim.link, edited.reading.goals))
+        verdict = decide(replace(edited, alternatives=tuple), self.options).verdict
+        return (
+            Fix(edited.statement, verdict, proposal.description, tuple(sorted(proposal.edits)))
+            if verdict.holds
+            else None
+        )
+
+    def checked(self, proposal: Proposal) -> Repair | None:
+        self.ladders -= 1
+        if self.ladders < 0 or (fix := self.fix(self.claim, proposal)) is None:
+            self.ladders = max(self.ladders, 0)
+            return None
+        following = self.neighbours[1]
+        if following is None or not self.next_fails:
+            return Repair(proposal.cost, proposal.kind, fix, proposal.fault)
+        next_fix = self.fix(following.claim, proposal) if proposal.side == 1 else None
+        return Repair(
+            proposal.cost + UPSETS_NEIGHBOUR * (next_fix is None), proposal.kind, fix, proposal.fault, next_fix
+        )
+
+    def assumed(self) -> Iterator[Repair]:
+        for words, goal in (
+            stronger_goals(self.goal) if self.goal and self.goal.relation.sign is not Sign.UNEQUAL else ()
+        ):
+            screen = Screen(goal, self.budget, refuted=False)
+            if screen.probes and screen.admits(goal.relation) and self.ladders > 0:
+                self.ladders -= 1
+                verdict: Verdict = decide_goal(goal, self.options).verdict
+                if verdict.holds:
+                    latex = f"{self.claim.statement} \\quad \\text{{if {words}}}"
+                    yield Repair(0, "assumption", Fix(latex, verdict, f"assume that {words}"), None)

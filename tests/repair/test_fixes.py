@@ -1,0 +1,107 @@
+import pytest
+from derive.decide import decide
+
+from derive.model.results import Options
+from derive.model.source import apply_edits
+from derive.read import read_text
+from derive.repair import with_fixes
+
+DECLARATIONS = r"""
+% derive: let a, b, c \in \mathbb{R}
+% derive: let s \in \mathbb{R} is positive
+% derive: let u, v \in \mathbb{R}^n
+% derive: let w \in \mathbb{R}^d
+% derive: let A, B \in \mathbb{R}^{n \times n}
+% derive: let X \in \mathbb{R}^{n \times d}
+% derive: let z \sim \mathcal{N}(0, s^2 I_n)
+\newcommand{\T}{^{\mathsf T}}
+"""
+
+
+def checked(formula):
+    text = f"{DECLARATIONS}\\[{formula}\\]"
+    claims = read_text(text, "notes.tex").claims
+    return text, with_fixes(claims, [decide(claim, Options()) for claim in claims], Options())
+
+
+def after_first_fix(formula):
+    text, results = checked(formula)
+    fix = next(result for result in results if result.verdict.fails).fixes[0]
+    assert fix.verdict.holds
+    return apply_edits(text, fix.edits)[len(DECLARATIONS) + 2 : -2]
+
+
+@pytest.mark.parametrize(
+    ("left", "wrong", "right"),
+    [
+        ("(a - b)^2", "a^2 + 2ab + b^2", "a^2 - 2ab + b^2"),
+        ("(a + b)^2", "a^2 + ab + b^2", "a^2 + 2 ab + b^2"),
+        ("(a + b)^2", "a^2 + 2ab + 2 b^2", "a^2 + 2ab + b^2"),
+        ("(a + b)^2", "a^2 + 2ab + b", "a^2 + 2ab + b^2"),
+        ("(a + b)^2", "a^2 + 2ac + b^2", "a^2 + 2ab + b^2"),
+        ("(a + b)^2", "a + 2ab + b", "a^2 + 2ab + b^2"),
+        ("(a + b)^2", "a^2 + 2ab + b^2 + c", "a^2 + 2ab + b^2"),
+        ("(a + 7)^2", "a^2 + 14a + 41", "a^2 + 14a + 49"),
+        (r"\frac{1}{s} + \frac{1}{s}", r"\frac3s", r"\frac2s"),
+        (r"e^{a} / e^{b}", "e^{a + b}", "e^{a - b}"),
+        (r"1 / e^{a}", "e^a", "e^{-a}"),
+        ("(AB)^{-1}", "A^{-1} B^{-1}", "B^{-1} A^{-1}"),
+        ("(AB)^{-1}", "B^{-1} A", "B^{-1} A^{-1}"),
+        (r"(AB)\T", r"B\T A", r"B\T A\T"),
+        (r"\|Xw\|^2", "w^T X X w", "w^T X^T X w"),
+        (r"(Xw)^\top u", r"w^\top X^\top u^\top", r"w^\top X^\top u"),
+        (r"u^\top X w", r"X w^\top u", r"(X w)^\top u"),
+        (r"\operatorname{tr}(AB)", r"\sum_i \sum_j A_{ij} B_{ij}", r"\sum_i \sum_j A_{ji} B_{ij}"),
+        (r"\sum_{k=1}^n k", r"\frac{n (n - 1)}{2}", r"\frac{n (n + 1)}{2}"),
+        (r"\mathbb{E}\|z\|^2", "s^2", "n s^2"),
+        (r"\nabla_w \|Xw\|^2", r"X^\top X w", r"2 X^\top X w"),
+        (r"\det(A + u v^\top)", r"\det(A) (1 + v^\top u)", r"\det(A) (1 + v^\top A^{-1} u)"),
+    ],
+)
+def test_the_first_fix_undoes_the_slip(left, wrong, right):
+    assert after_first_fix(f"{left} = {wrong}") == f"{left} = {right}"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        (r"a^2 + b^2 \leq 2ab", r"a^2 + b^2 \ge 2ab"),
+        ("a^2 > 0", r"a^2 \ge 0"),
+        (r"2z \sim \mathcal{N}(0, 2 s^2 I)", r"2z \sim \mathcal{N}(0, 4 s^2 I)"),
+    ],
+)
+def test_other_relations(wrong, right):
+    assert after_first_fix(wrong) == right
+
+
+def test_a_row_that_breaks_two_links_is_one_slip():
+    text, (first, second) = checked(r"(a + b)(a - b) = a^2 - ab + ba + b^2 = a^2 - b^2")
+    assert (first.repeats_slip, second.repeats_slip) == (False, True)
+    assert first.fixes[0].edits == second.fixes[0].edits
+    assert second.fixes[0].latex == "a^2 - ab + ba - b^2 = a^2 - b^2"
+    assert text[first.fault[0] :].startswith("+ b^2")
+
+
+def test_a_row_beyond_repair_is_still_one_slip():
+    _, (first, second) = checked(r"a + a = \sin(c) + \cos(b) = 2a")
+    assert (first.fixes, second.repeats_slip) == ((), True)
+
+
+def test_two_slips_stay_two():
+    _, results = checked(r"(a + b)^2 = a^2 + 3ab + b^2 = a (a + 3b) - b^2")
+    assert [(result.verdict.fails, result.repeats_slip) for result in results] == [(True, False)] * 2
+
+
+def test_a_fix_never_copies_the_other_side():
+    _, (result,) = checked("a + b = a - b")
+    assert all(fix.latex.split(" = ")[0] != fix.latex.split(" = ")[1] for fix in result.fixes)
+
+
+def test_a_missing_assumption_is_named():
+    _, (result,) = checked(r"(A + B)^2 - A^2 = 2 A B + B^2")
+    assert [(fix.description, fix.edits) for fix in result.fixes] == [("assume that $A$ and $B$ commute", ())]
+
+
+def test_results_that_do_not_fail_are_left_alone():
+    _, (result,) = checked("a + b = b + a")
+    assert (result.fixes, result.fault) == ((), None)
