@@ -1,0 +1,1 @@
+"""Exact arithmetic, the check of certificates, and the one place that makes a `Proof`."""

@@ -1,0 +1,231 @@
+"""Translating the nodes that bind a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import mul
+from typing import TYPE_CHECKING
+
+from derive import tree
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.moments import average, conditioned, covariance
+from derive.prove.rules.noise import bound_noise, row_law
+from derive.prove.rules.powers import exp, log_abs, power, tidied
+from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
+from derive.prove.rules.substitution import substituted
+from derive.prove.rules.symbols import declare
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Noise
+from derive.tree import Expr, FoldKind, LawKind, Property, Symbol
+
+if TYPE_CHECKING:
+    from derive.prove.rules.translate import Translator
+
+
+def bound_value(translator: Translator, node: tree.Binder | tree.Average) -> Matrix:
+    world = translator.world
+    if isinstance(node, tree.Average):
+        value = _average(translator, node)
+    else:
+        if node.variable == tree.size_symbol(name := node.variable.name) and any(
+            name in size.letters for part in tree.walk(node.body) for size in _sizes(part)
+        ):
+            raise Stuck("a bound variable is the size of a matrix")
+        value = _binder(translator, node)
+    if not translator.values:
+        world.worked_out[node] = value
+    return value
+
+
+def _sizes(node: Expr) -> list[tree.Size]:
+    count = getattr(node, "count", None)
+    return [*node.shape, count] if isinstance(count, tree.Size) else list(node.shape)
+
+
+def _binder(translator: Translator, node: tree.Binder) -> Matrix:
+    world = translator.world
+
+    def body(value: Scalar | Matrix) -> Matrix:
+        return translator.binding({node.variable: world.lift(value) if isinstance(value, Scalar) else value}).value(
+            node.body
+        )
+
+    match node:
+        case tree.Derivative():
+            return _derivative(translator, node)
+        case tree.Limit():
+            return _limit(translator, node)
+        case tree.Optimum():
+            from derive.prove.rules.optima import optimum
+
+            symbol, count = node.variable, len(world.atoms)
+            variable = world.variable(
+                (symbol, "optimum", len(world.guards)),
+                shape=symbol.shape,
+                symmetric=Property.SYMMETRIC in symbol.properties,
+            )
+            if variable.code >= count:
+                declare(world, variable, symbol, symbol.properties)
+            with world.guarding(variable.code):
+                return optimum(world, body(variable.value), variable, symbol.properties, node.kind)
+    from derive.prove.rules import sums
+
+    match node:
+        case tree.Stack():
+            from derive.prove.rules.structure import unit
+
+            return sums.over_size(world, node.count, lambda index: unit(world, node.count, index) * body(index))
+        case tree.Integral():
+            from derive.prove.rules.integrals import integral
+
+            return integral(world, _end(translator, node.low), _end(translator, node.high), body)
+        case tree.Fold(kind=FoldKind.SUM | FoldKind.PRODUCT):
+            low, high = _end(translator, node.low), _end(translator, node.high)
+            if low == sums.infinity(world) or high == -sums.infinity(world) or low == -sums.infinity(world):
+                raise Stuck("a sum starts at infinity")
+            if node.kind is FoldKind.SUM:
+                return sums.summation(world, low, high, body)
+            if (span := (high - low).constant) is not None and 0 <= span < sums.MAX_UNROLLED:
+                return reduce(mul, (body(low + at) for at in range(int(span) + 1)))
+            if node.shape.is_scalar and not sums.is_infinite(world, high):
+                world.need(high - low + 1, NONNEGATIVE)
+                if node.variable not in node.body.free and world.signs.shows(high - low, NONNEGATIVE):
+                    return world.lift(power(world, translator.tidy(node.body).scalar, high - low + 1))
+
+                def logarithm(index: Scalar) -> Matrix:
+                    world.need(factor := tidied(world, body(index)).scalar, POSITIVE)
+                    return world.lift(log_abs(world, factor))
+
+                return world.lift(exp(world, sums.summation(world, low, high, logarithm).scalar))
+    raise Stuck("a maximum or product over an index is not understood")
+
+
+def _infinite_side(node: Expr) -> int:
+    node = tree.bare(node)
+    return 1 if node == tree.INFINITY else -_infinite_side(node.operand) if isinstance(node, tree.Negation) else 0
+
+
+def _end(translator: Translator, node: Expr) -> Scalar:
+    from derive.prove.rules.sums import infinity
+
+    if side := _infinite_side(node):
+        return infinity(translator.world) * side
+    if tree.INFINITY in tree.walk(node):
+        raise Stuck("an end of a range is an expression in infinity")
+    return translator.tidy(node).scalar
+
+
+def _held_fixed(translator: Translator, node: tree.Derivative) -> dict[Symbol, Matrix]:
+    """Observed random symbols whose law mentions the variable: they are the ones outside the derivative."""
+    moved = [symbol for symbol in node.body.random if node.variable in symbol.free and symbol != node.variable]
+    return {symbol: translator.value(tree.substitute(symbol, {node.variable: node.point})) for symbol in moved}
+
+
+def _derivative(translator: Translator, node: tree.Derivative) -> Matrix:
+    from derive.prove.rules.calculus import derivative
+
+    world, point = translator.world, translator.tidy(node.point)
+    variable = world.fresh(node.variable, shape=node.variable.shape)
+    value = translator.binding({**_held_fixed(translator, node), node.variable: variable.value}).tidy(node.body)
+    if not 0 < node.order <= 8:
+        raise Stuck("the order of a derivative is above 8")
+    for _ in range(node.order):
+        value = derivative(world, value, variable, point)
+    return substituted(world, value, {variable.code: point}, True)
+
+
+def _limit(translator: Translator, node: tree.Limit) -> Matrix:
+    from derive.prove.rules.limits import limit
+
+    world, symbol = translator.world, node.variable
+    side = _infinite_side(node.target)
+    target = None if side else _end(translator, node.target)
+    if not symbol.shape.is_scalar or (target is not None and Property.INTEGER in symbol.properties):
+        raise Stuck("only a real variable can tend to a finite limit")
+    sides = [side or node.side] if side or node.side else [1, -1]
+    if Property.NONNEGATIVE in symbol.properties:
+        if target is not None and not target and 1 in sides:
+            sides = [1]
+        else:
+            world.need(Scalar.of(side) if target is None else target, POSITIVE)
+    variable = world.fresh(symbol)
+    declare(world, variable, symbol, symbol.properties)
+    value = translator.binding({symbol: variable.value}).value(node.body)
+    found = [tidied(world, limit(world, value, variable, target, each)) for each in sides]
+    if found[0] != found[-1]:
+        raise Stuck("the two sides of a limit differ")
+    return found[0]
+
+
+def drawn(translator: Translator, node: tree.Average, operands: Sequence[Expr]) -> tuple[list[Matrix], list[Noise]]:
+    """The operands as functions of independent noises, under the node's conditions."""
+    world = translator.world
+    arbitrary = [s for s in (*node.over, *node.random) if row_law(s.law).kind is LawKind.ANY]
+    if any(s in node.over for s in arbitrary) and any(s not in node.over for s in arbitrary):
+        raise Stuck("symbols of unknown laws may depend on one another")
+    if any(
+        other in node.over for symbol in node.random if symbol not in node.over for other in symbol.random[:-1]
+    ) and any(symbol in part.free for symbol in node.random for part in operands):
+        raise Stuck("a symbol is held fixed while one that its law mentions is averaged")
+    observed = [translator.value(value) for value in node.observed]
+    outside = [translator.values[symbol] for symbol in node.free if symbol in translator.values]
+    taken = frozenset().union(*(value.free for value in outside + observed))
+    inner, noises = translator, []
+    for symbol in sorted(node.over, key=lambda symbol: len(symbol.random)):
+        parameters = [inner.tidy(parameter) for parameter in row_law(symbol.law).parameters]
+        noise, value = bound_noise(world, symbol, parameters, taken)
+        inner = inner.binding({symbol: value})
+        noises.append(noise)
+    # Under a condition, being defined says nothing about the other values of the noises.
+    with world.guarding(*[noise.atom.code for noise in noises if node.given]):
+        values = [inner.tidy(part) for part in (*operands, *node.given)]
+    for at, seen in enumerate(observed, len(operands)):
+        moved = conditioned(world, noises, values[at], seen)
+        values = [tidied(world, substituted(world, value, moved, True)) for value in values]
+    return values[: len(operands)], noises
+
+
+def _towered(node: tree.Average) -> tree.Average:
+    """E[E[x | y]] is E[x], if the outer mean is over all that the condition sees."""
+    inner = tree.bare(node.operands[0])
+    if (
+        isinstance(node, tree.Expectation)
+        and isinstance(inner, tree.Expectation)
+        and inner.given
+        and not node.given
+        and inner.given == inner.observed
+        and set(inner.random) <= set(node.over) & set(inner.over)
+    ):
+        return tree.Expectation(inner.operands, inner.over)
+    return node
+
+
+def _average(translator: Translator, written: tree.Average) -> Matrix:
+    world = translator.world
+    if (node := _towered(written)) is not written:
+        world.cite(Theorem.TOWER)
+    node = tree.unconditioned(node) if node.given else node
+    if isinstance(node, tree.Probability):
+        return _probability(translator, node)
+    values, noises = drawn(translator, node, node.operands)
+    if isinstance(node, tree.Expectation):
+        return average(world, values[0], noises, defined=True)
+    return covariance(world, values[0], values[-1], noises, defined=True)
+
+
+def _probability(translator: Translator, node: tree.Probability) -> Matrix:
+    """The atom is P(D ≥ 0); a strict event is the complement of one."""
+    world, event = translator.world, tree.bare(node.operands[0])
+    if len(node.operands) > 1 or not isinstance(event, tree.Relation) or event.sign not in tree.ORDERS:
+        raise Stuck("only the probability of one inequality is understood")
+    (left, right), noises = drawn(translator, node, (event.left, event.right))
+    margin = left - right if event.sign in (tree.Sign.AT_LEAST, tree.Sign.LESS) else right - left
+    if margin:
+        margin *= Scalar.of(1 / abs(margin.scalar.top[max(margin.scalar.top)]))
+    codes = tuple(sorted(noise.atom.code for noise in noises if noise.atom.code in margin.free))
+    atom: Atom = world.atom("probability", margin, label=(0, codes))
+    atom.free -= set(codes)
+    return world.lift(ONE) - atom.value if event.sign in (tree.Sign.LESS, tree.Sign.GREATER) else atom.value

@@ -1,0 +1,106 @@
+"""Inverses and determinants of matrices that are written out, partitioned, diagonal, or Kronecker products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Matrix
+from derive.prove.rules.definite import is_invertible
+from derive.prove.rules.matrices import argument_of, determinant, inverse
+from derive.prove.rules.powers import power, tidied
+from derive.prove.rules.structure import blocks, entries, explicit_size, kronecker, partition, unit
+from derive.prove.rules.sums import over_size
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import World
+
+MAX_EXPANDED = 5
+Grid = list[list[Scalar]]
+
+
+def _grid(world: World, matrix: Matrix) -> Grid | None:
+    if 0 < explicit_size(matrix.shape.rows) <= MAX_EXPANDED and all(
+        world.letters[letter].kind == "part" for word in matrix.terms for letter in word
+    ):
+        return [[entry.scalar for entry in row] for row in entries(world, matrix)]
+    return None
+
+
+def _cofactor(grid: Grid, row: int, column: int) -> Scalar:
+    minor = [line[:column] + line[column + 1 :] for line in grid[:row] + grid[row + 1 :]]
+    return _laplace(minor) * (-1) ** (row + column)
+
+
+def _laplace(grid: Grid) -> Scalar:
+    return sum((entry * _cofactor(grid, 0, at) for at, entry in enumerate(grid[0]) if entry), ZERO) if grid else ONE
+
+
+def _kronecker_factors(world: World, matrix: Matrix) -> tuple[Matrix, Matrix] | None:
+    if (
+        len(word := min(matrix.terms)) == len(matrix.terms) == 1
+        and world.letters[word].kind == "kronecker"
+        and (left := argument_of(world, word, 0)).shape.is_square
+    ):
+        world.cite(Theorem.KRONECKER)
+        return left, argument_of(world, word, 1)
+    return None
+
+
+def _pivots(world: World, matrix: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
+    """The parts that pick out a diagonal block and the other, both ways round, for each way the matrix is cut."""
+    size = matrix.shape.rows
+    if any(world.letters[word[0]].kind == "part" for word in matrix.terms if word):
+        for cut in dict.fromkeys(world.cuts.get(size, ())):
+            first, second = partition(world, [cut, size - cut])
+            whole = [side.T * matrix * other for side in (first, second) for other in (first, second)]
+            if not any(world.shapes[letter].rows == size for block in whole for word in block.terms for letter in word):
+                yield from ((first, second), (second, first))
+
+
+def _is_triangular(matrix: Matrix, first: Matrix, second: Matrix) -> bool:
+    return not first.T * matrix * second or not second.T * matrix * first
+
+
+def structured_inverse(world: World, matrix: Matrix) -> Matrix | None:
+    """The matrix is known to be invertible."""
+    if factors := _kronecker_factors(world, matrix):
+        return kronecker(world, inverse(world, factors[0], True), inverse(world, factors[1], True))
+    if grid := _grid(world, matrix):
+        scale, places = world.divide(ONE, _laplace(grid), True), range(len(grid))
+        return blocks(world, [[world.lift(_cofactor(grid, j, i) * scale) for j in places] for i in places])
+    for first, second in _pivots(world, matrix):
+        if _is_triangular(matrix, first, second) or is_invertible(world, tidied(world, first.T * matrix * first)):
+            world.cite(Theorem.SCHUR)
+            pivot = inverse(world, first.T * matrix * first, True)
+            left = second - first * pivot * (first.T * matrix * second)
+            right = second.T - (second.T * matrix * first) * pivot * first.T
+            return first * pivot * first.T + left * inverse(world, second.T * matrix * left, True) * right
+    if all(world.letters[letter].kind == "sum" for word in matrix.terms for letter in word):
+
+        def diagonal(index: Scalar, exponent: int) -> Matrix:
+            column = unit(world, matrix.shape.rows, index)
+            entry = tidied(world, column.T * matrix * column).scalar
+            return column * column.T * power(world, entry, Scalar.of(exponent), True)
+
+        if over_size(world, matrix.shape.rows, lambda index: diagonal(index, 1)) == matrix:
+            return over_size(world, matrix.shape.rows, lambda index: diagonal(index, -1))
+    return None
+
+
+def structured_determinant(world: World, matrix: Matrix) -> Scalar | None:
+    if factors := _kronecker_factors(world, matrix):
+        left, right = (
+            power(world, determinant(world, a), world.size(b.shape.rows)) for a, b in (factors, factors[::-1])
+        )
+        return left * right
+    if grid := _grid(world, matrix):
+        return _laplace(grid)
+    for first, second in _pivots(world, matrix):
+        pivot, rest = tidied(world, first.T * matrix * first), second.T * matrix * second
+        if not _is_triangular(matrix, first, second):
+            if not is_invertible(world, pivot):
+                continue
+            rest -= (second.T * matrix * first) * inverse(world, pivot) * (first.T * matrix * second)
+        world.cite(Theorem.SCHUR)
+        return determinant(world, pivot) * determinant(world, rest)
+    return None

@@ -1,0 +1,169 @@
+"""Classical inequalities between the atoms of a goal. Each gives a value that is nonnegative."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.definite import is_semidefinite, matrix_signs
+from derive.prove.rules.linear import bound_by, reachable
+from derive.prove.rules.matrices import inverse, is_symmetric
+from derive.prove.rules.powers import log_abs, tidied
+from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Order, World
+from derive.tree import NormKind
+
+Bound = tuple[Scalar, Hashable]
+
+
+def note_derived_orders(world: World, value: Matrix) -> None:
+    """Orders between the inverses, roots and means in the value that follow from known ones."""
+    atoms = [atom for atom in reachable(world, value) if atom.letter]
+    for atom in atoms:
+        if atom.kind == "mean" and (floor := _jensen_floor(world, atom)) is not None:
+            _add(world, Order(atom.value - floor, False, Theorem.JENSEN))
+        for other in atoms if atom.kind in ("inverse", "root") else ():
+            if (other.kind, other.label, other.shape) == (atom.kind, atom.label, atom.shape) and other is not atom:
+                small, large = atom.arguments[0], other.arguments[0]
+                if is_semidefinite(world, small) and is_semidefinite(world, large - small):
+                    gap = atom.value - other.value
+                    _add(world, Order(gap if atom.kind == "inverse" else -gap, False, Theorem.LOEWNER))
+
+
+def _add(world: World, order: Order) -> None:
+    if order not in world.orders:
+        world.orders.append(order)
+        world.signs.forget()
+
+
+def _jensen_floor(world: World, mean: Atom) -> Matrix | None:
+    """E[W⁻¹] ⪰ E[W]⁻¹ for positive definite W."""
+    from derive.prove.rules.moments import average
+
+    core = mean.arguments[1]
+    if len(core.atoms) == 1 and (atom := core.atoms[0]).kind == "inverse" and core == atom.value:
+        centre = average(world, atom.arguments[0], [world.noises[a.code] for a in bound_by(world, mean)])
+        if is_semidefinite(world, atom.arguments[0]) and matrix_signs(world, centre) == POSITIVE:
+            return inverse(world, centre)
+    return None
+
+
+def bounds_among(world: World, atoms: Sequence[Atom]) -> Iterator[Bound]:
+    words = [str(atom.label) for atom in atoms if atom.kind == "trace"]
+    letters = list(dict.fromkeys(world.letters[letter] for word in words for letter in word))
+    for atom in atoms:
+        note_derived_orders(world, atom.value)
+    for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, _log_determinant):
+        try:
+            for value, source in rule(world, atoms, words, letters):
+                yield tidied(world, world.lift(value)).scalar, source
+        except Stuck:
+            continue
+
+
+def _from_orders(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    """tr(H X) ≥ 0 for semidefinite H and X."""
+    partners = [world.lift(ONE), *(atom.value for atom in letters if atom.shape.is_square)]
+    sides = dict.fromkeys(word[cut:] for word in words if world.shape_of(word).is_scalar for cut in range(1, len(word)))
+    partners += [world.word(side) * world.word(side).T for side in sides]
+    for matrix, _, source in list(world.orders):
+        for partner in partners:
+            if (partner.is_scalar or partner.shape == matrix.shape) and is_semidefinite(world, partner):
+                yield world.trace(matrix * partner), source
+
+
+def _cauchy_schwarz(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    present = {atom.code for atom in atoms}
+    metrics = [(world.lift(ONE), world.lift(ONE))]
+    metrics += [
+        (a.value, inverse(world, a.value))
+        for a in letters
+        if a.shape.is_square and matrix_signs(world, a.value) == POSITIVE
+    ]
+    for word in words:
+        for turned in dict.fromkeys(world.orientations(word)):
+            for cut in range(1, len(turned)):
+                left, right = world.word(turned[:cut]), world.word(turned[cut:])
+                pairs = [
+                    (left * a * left.T, right.T * b * right)
+                    for a, b in metrics
+                    if a.is_scalar or a.shape.rows == right.shape.rows
+                ]
+                if cut > 1 and is_semidefinite(world, middle := world.word(turned[cut - 1])):
+                    pairs.append((left * world.word(turned[: cut - 1]).T, right.T * middle * right))
+                for pair in pairs:
+                    first, second = (world.reduced_scalar(world.trace(side)) for side in pair)
+                    if present.issuperset(first.atoms + second.atoms):
+                        yield first * second - world.trace(left * right) ** 2, Theorem.CAUCHY_SCHWARZ
+
+
+def _quadratic_forms(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    """tr(S P) for semidefinite P lies between the extreme eigenvalues of S times tr P."""
+    extremes = [atom for atom in atoms if atom.kind in ("largest", "smallest", "norm")]
+    for atom in extremes:
+        matrix = atom.arguments[0]
+        if atom.kind != "norm":
+            yield (
+                (atom.value.scalar * world.size(matrix.shape.rows) - world.trace(matrix))
+                * (1 if atom.kind == "largest" else -1),
+                Theorem.RAYLEIGH,
+            )
+    for word in words:
+        cyclic = [side[at:] + side[:at] for side in (word, world.transposed(word)) for at in range(len(word))]
+        for turned in dict.fromkeys(cyclic):
+            for cut in range(1, len(turned)):
+                matrix, weight = world.word(turned[:cut]), world.word(turned[cut:])
+                if not matrix.shape.is_square or matrix.is_scalar or not is_semidefinite(world, weight):
+                    continue
+                total, mass = world.trace(matrix * weight), world.trace(weight)
+                if is_semidefinite(world, matrix):
+                    yield world.trace(matrix) * mass - total, Theorem.RAYLEIGH
+                for atom in extremes:
+                    own, level = atom.arguments[0], atom.value.scalar
+                    if atom.kind != "norm" and own == matrix and is_symmetric(world, matrix):
+                        yield (level * mass - total) * (1 if atom.kind == "largest" else -1), Theorem.RAYLEIGH
+                    elif atom.label is NormKind.TWO and matrix in (own.T * own, own * own.T):
+                        yield level * level * mass - total, Theorem.RAYLEIGH
+
+
+def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    """Cauchy–Schwarz between means, or between sums over one range."""
+    binders = [atom for atom in atoms if atom.kind in ("mean", "sum")]
+    for middle in binders:
+        family = [
+            atom for atom in binders if atom.kind == middle.kind and (atom.kind == "mean" or atom.label == middle.label)
+        ]
+        count = ONE if middle.kind == "mean" else middle.arguments[3].scalar - middle.arguments[2].scalar + 1
+        totals = [(ONE, count), *((atom.arguments[1].scalar, atom.value.scalar) for atom in family)]
+        if middle.kind == "sum":
+            from derive.prove.rules.sums import opened
+
+            square = tidied(world, middle.arguments[1] * middle.arguments[1]).scalar
+            totals.append((square, opened(world, middle, lambda body: body * body).scalar))
+        totals = [(body, total) for body, total in totals if world.signs.shows(body, NONNEGATIVE)]
+        for at, (first, first_total) in enumerate(totals):
+            for second, second_total in totals[:at]:
+                if not tidied(world, world.lift(first * second - middle.arguments[1].scalar ** 2)):
+                    yield first_total * second_total - middle.value.scalar**2, Theorem.CAUCHY_SCHWARZ
+
+
+def _log_determinant(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    for atom in atoms:
+        if atom.kind == "determinant" and matrix_signs(world, matrix := atom.arguments[0]) == POSITIVE:
+            size = world.size(matrix.shape.rows)
+            yield world.trace(matrix) - size - log_abs(world, atom.value.scalar), Theorem.LOG_DETERMINANT
+            for other in atoms:
+                if (
+                    other.kind == "determinant"
+                    and other is not atom
+                    and other.arguments[0].shape == matrix.shape
+                    and matrix_signs(world, other.arguments[0]) == POSITIVE
+                ):
+                    ratio = log_abs(world, atom.value.scalar) - log_abs(world, other.value.scalar)
+                    yield (
+                        world.trace(inverse(world, other.arguments[0]) * matrix) - size - ratio,
+                        Theorem.LOG_DETERMINANT,
+                    )

@@ -1,0 +1,147 @@
+"""Differentials of normal forms, and the gradients, Jacobians and Hessians that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.definite import is_invertible
+from derive.prove.rules.functions import cos_sin, digamma, pi
+from derive.prove.rules.linear import reachable, varying
+from derive.prove.rules.matrices import inverse
+from derive.prove.rules.moments import average
+from derive.prove.rules.powers import HALF, exp, log_abs, power, root, tidied
+from derive.prove.rules.signs import NONZERO, POSITIVE
+from derive.prove.rules.substitution import applied, substituted
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Noise, World
+from derive.tree import Function, LawKind
+
+
+class Differential:
+    """In one direction. With a `point` it holds near that point, and otherwise wherever the variable ranges."""
+
+    def __init__(self, world: World, variable: Atom, direction: Matrix, point: Matrix | None = None) -> None:
+        self.world, self.variable, self.point = world, variable, point
+        self.done = {variable.code: direction}
+
+    def _at_point(self, value: Matrix) -> Matrix:
+        if self.point is None:
+            return value
+        return tidied(self.world, substituted(self.world, value, {self.variable.code: self.point}, True))
+
+    def need(self, value: Scalar, signs: int) -> None:
+        """A strict sign at the point holds near it as well."""
+        if not self.world.signs.shows(value, signs):
+            self.world.need(self._at_point(self.world.lift(value)).scalar, signs)
+            self.world.need(value, signs, True)
+
+    def matrix(self, value: Matrix) -> Matrix:
+        total = value.with_coefficients(self.scalar)
+        for word, factor in value.terms.items():
+            if word:
+                total += self.word(word) * factor
+        return total
+
+    def word(self, word: str) -> Matrix:
+        world = self.world
+        total = world.lift(ZERO, world.shape_of(word))
+        for at, letter in enumerate(word):
+            if self.variable.code in (atom := world.letters[letter]).free:
+                change = self.atom(atom) if letter == atom.letter else self.atom(atom).T
+                total += world.word(word[:at]) * change * world.word(word[at + 1 :])
+        return total
+
+    def scalar(self, value: Scalar) -> Scalar:
+        codes = varying(self.world, value, [self.variable.code])
+        return sum((value.partial(code) * self.atom(self.world.atoms[code]).scalar for code in codes), ZERO)
+
+    def atom(self, atom: Atom) -> Matrix:
+        if atom.code not in self.done:
+            self.done[atom.code] = self._of_atom(atom)
+        return self.done[atom.code]
+
+    def _of_atom(self, atom: Atom) -> Matrix:
+        world, arguments = self.world, atom.arguments
+        match atom.kind:
+            case "trace":
+                return world.lift(world.trace(self.word(str(atom.label))))
+            case "inverse":
+                return -(atom.value * self.matrix(arguments[0]) * atom.value)
+            case "determinant":
+                if not is_invertible(world, arguments[0]) and not is_invertible(world, self._at_point(arguments[0])):
+                    raise Stuck("a determinant is differentiated where its matrix may be singular")
+                world.cite(Theorem.JACOBI)
+                return atom.value * world.trace(inverse(world, arguments[0], True) * self.matrix(arguments[0]))
+            case "kronecker" | "vec":
+                changed = [
+                    [*arguments[:at], self.matrix(part), *arguments[at + 1 :]] for at, part in enumerate(arguments)
+                ]
+                return sum((applied(world, atom, parts, False) for parts in changed), world.lift(ZERO, atom.shape))
+            case "sum" if self.variable.code not in arguments[0].free:
+                from derive.prove.rules.sums import opened
+
+                return opened(world, atom, self.matrix)
+            case "power":
+                return world.lift(self._of_power(atom))
+        slope = self._slope(atom, arguments[0].scalar) if len(arguments) == 1 else None
+        if slope is None:
+            raise Stuck("a derivative of this function is not known")
+        return self.matrix(arguments[0]) * slope
+
+    def _of_power(self, atom: Atom) -> Scalar:
+        world, (base, exponent) = self.world, (argument.scalar for argument in atom.arguments)
+        if varying(world, exponent, [self.variable.code]):
+            self.need(base, POSITIVE)
+            return atom.value.scalar * self.scalar(exponent * log_abs(world, base))
+        if world.is_integer(exponent) and world.is_positive(exponent):
+            return exponent * power(world, base, exponent - 1) * self.scalar(base)
+        self.need(base, NONZERO)
+        return atom.value.scalar * exponent / base * self.scalar(base)
+
+    def _slope(self, atom: Atom, x: Scalar) -> Scalar | None:
+        world = self.world
+        match atom.label if atom.kind == "call" else atom.kind:
+            case "exp":
+                return atom.value.scalar
+            case "log":
+                return world.divide(ONE, x)
+            case "sin":
+                return cos_sin(world, x)[0]
+            case "cos":
+                return -cos_sin(world, x)[1]
+            case "gamma":
+                return atom.value.scalar * digamma(world, x, True)
+            case Function.ARCTAN:
+                return world.divide(ONE, x * x + 1)
+            case Function.ARCSIN:
+                self.need(ONE - x * x, POSITIVE)
+                return root(world, ONE - x * x, -HALF)
+            case Function.ERF:
+                return exp(world, -x * x) * root(world, pi(world), -HALF) * 2
+        return None
+
+
+def _against_direction(
+    world: World, value: Matrix, variable: Atom, point: Matrix | None, pair: Callable[[Matrix, Matrix], Matrix]
+) -> Matrix:
+    """The differential is linear in its direction H, so a mean over white H reads off its coefficients."""
+    direction = world.fresh("direction", shape=variable.shape)
+    change = Differential(world, variable, direction.value, point).matrix(value)
+    white = Noise(direction, LawKind.NORMAL, tuple(world.identity(size) for size in variable.shape))
+    count = len(world.atoms)
+    result = average(world, pair(change, direction.value), [white])
+    if any(atom.kind == "mean" and atom.code >= count for atom in reachable(world, result)):
+        raise Stuck("a differential could not be written as a gradient")
+    return result
+
+
+def derivative(world: World, value: Matrix, variable: Atom, point: Matrix | None = None) -> Matrix:
+    """By a scalar, or the gradient of a scalar, or the Jacobian of a column. The variable stays in the result."""
+    if not variable.letter:
+        return tidied(world, Differential(world, variable, world.lift(ONE), point).matrix(value))
+    if value.is_scalar:
+        return _against_direction(world, value, variable, point, lambda change, direction: direction * change)
+    return _against_direction(world, value, variable, point, lambda change, direction: change * direction.T)

@@ -1,0 +1,331 @@
+"""Inverses, determinants, roots and the other functions of a matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+
+from flint import fmpq
+
+from derive.prove.kernel.errors import Abandoned
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import FIRST_FUSING, Atom, Matrix
+from derive.prove.rules.definite import (
+    has_full_column_rank,
+    is_invertible,
+    is_semidefinite,
+    note_invertible,
+    note_semidefinite,
+    primitive,
+)
+from derive.prove.rules.powers import absolute, power, root, tidied
+from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Condition, World
+from derive.tree import ONE as UNIT_SIZE
+from derive.tree import Property
+
+MAX_POWER = 64
+
+
+def argument_of(world: World, letter: str, position: int = 0) -> Matrix:
+    """An argument of the letter's atom, transposed if the letter is."""
+    atom = world.letters[letter]
+    return atom.arguments[position] if letter == atom.letter else atom.arguments[position].T
+
+
+def is_symmetric(world: World, matrix: Matrix) -> bool:
+    return matrix == matrix.T or not world.reduced(matrix - matrix.T)
+
+
+def _function_of(world: World, kind: str, matrix: Matrix, label: Hashable = None) -> tuple[Matrix, Atom | None]:
+    """The letter of a function that commutes with transposing, and its atom if that is new."""
+    shape = matrix.shape.transposed
+    if (known := world.interned.get((kind, label, (matrix.T,), matrix.shape))) is not None:
+        return known.value.T, None
+    count = len(world.atoms)
+    symmetric = shape.is_square and is_symmetric(world, matrix)
+    atom = world.atom(kind, matrix, label=label, shape=shape, symmetric=symmetric)
+    if atom.code < count:
+        return atom.value, None
+    # Functions of commuting matrices commute; completion could not show it without dividing.
+    for other in world.atoms[: atom.code] if symmetric else ():
+        if (
+            other.kind in ("inverse", "root")
+            and other.shape == shape
+            and matrix * other.arguments[0] == other.arguments[0] * matrix
+        ):
+            world.add_fact(atom.value * other.value - other.value * atom.value)
+    return atom.value, atom
+
+
+def _square_pieces(world: World, word: str) -> list[str]:
+    size, pieces = world.shape_of(word).rows, [""]
+    for letter in word:
+        pieces[-1] += letter
+        if world.shapes[letter].columns == size:
+            pieces.append("")
+    return pieces[:-1]
+
+
+def _rank_one_update(world: World, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix] | None:
+    """An invertible B, a column u and a row v with `matrix = B + u v`."""
+    outer: dict[tuple[str, str], Scalar] = {}
+    for word, factor in matrix.terms.items():
+        for cut, letter in enumerate(word[:-1], 1):
+            if world.shapes[letter].columns == UNIT_SIZE:
+                outer[word[:cut], word[cut:]] = factor
+    if not outer:
+        return None
+    (left, right), corner = next(iter(outer.items()))
+    shape = world.shape_of(left)
+    column = Matrix(world, shape, {a: factor for (a, b), factor in outer.items() if b == right})
+    row = Matrix(world, shape.transposed, {b: factor / corner for (a, b), factor in outer.items() if a == left})
+    if all(world.is_nonzero(factor.denominator) for factor in row.terms.values()):
+        base = matrix - column * row
+        if len(base.terms) + len(outer) == len(matrix.terms) and is_invertible(world, base):
+            return base, column, row
+    return None
+
+
+def _unrotated(world: World, matrix: Matrix) -> tuple[Matrix, Matrix] | None:
+    """An orthogonal U and a shorter N with `matrix = U N Uᵀ`."""
+    for word in matrix.terms:
+        if word and world.has(word[0], Property.ORTHOGONAL):
+            turn = world.word(word[0])
+            inner = world.reduced(turn.T * matrix * turn)
+            if sum(map(len, inner.terms)) < sum(map(len, matrix.terms)):
+                return turn, inner
+    return None
+
+
+def _is_structured(matrix: Matrix) -> bool:
+    return all(word[0] >= FIRST_FUSING and word[-1] >= FIRST_FUSING for word in matrix.terms if word)
+
+
+def inverse(world: World, matrix: Matrix, given: Condition | bool = False) -> Matrix:
+    matrix = tidied(world, matrix)
+    if matrix.is_scalar or not matrix:
+        return world.lift(world.divide(ONE, matrix.scalar, given))
+    if not is_invertible(world, matrix):
+        world.grant(matrix, given)
+    content, matrix = primitive(matrix)
+    world.need(content, NONZERO, True)
+    note_invertible(world, matrix)
+    return _inverse(world, matrix) * (ONE / content)
+
+
+def _inverse(world: World, matrix: Matrix) -> Matrix:
+    word = min(matrix.terms)
+    if len(matrix.terms) == 1:
+        if not word:
+            return matrix
+        if len(pieces := _square_pieces(world, word)) > 1:
+            rest = world.word(word[len(pieces[0]) :])
+            return inverse(world, rest, True) * inverse(world, world.word(pieces[0]), True)
+        if len(word) == 1 and world.letters[word].kind == "inverse":
+            return argument_of(world, word)
+        if len(word) == 1 and world.has(word, Property.ORTHOGONAL):
+            return matrix.T
+    if _is_structured(matrix):
+        from derive.prove.rules.blocks import structured_inverse
+
+        if (result := structured_inverse(world, matrix)) is not None:
+            return result
+    if turned := _unrotated(world, matrix):
+        return turned[0] * inverse(world, turned[1], True) * turned[0].T
+    if update := _rank_one_update(world, matrix):
+        base, column, row = inverse(world, update[0]), update[1], update[2]
+        world.cite(Theorem.SHERMAN_MORRISON)
+        scale = world.divide(ONE, tidied(world, row * base * column).scalar + 1, True)
+        return base - base * column * row * base * scale
+    value, atom = _function_of(world, "inverse", matrix)
+    if atom:
+        world.add_traits(atom.letter, Property.INVERTIBLE)
+        world.add_fact(value * matrix - world.identity(matrix.shape.rows))
+        world.add_fact(matrix * value - world.identity(matrix.shape.rows))
+    return value
+
+
+def determinant(world: World, matrix: Matrix) -> Scalar:
+    matrix = tidied(world, matrix)
+    if matrix.is_scalar or not matrix:
+        return matrix.scalar
+    content, matrix = primitive(matrix)
+    return power(world, content, world.size(matrix.shape.rows)) * _determinant(world, matrix)
+
+
+def _determinant(world: World, matrix: Matrix) -> Scalar:
+    word = min(matrix.terms)
+    if len(matrix.terms) == 1:
+        if not word:
+            return ONE
+        if len(pieces := _square_pieces(world, word)) > 1:
+            return determinant(world, world.word(pieces[0])) * determinant(world, world.word(word[len(pieces[0]) :]))
+        if len(word) == 1 and (atom := world.letters[word]).kind in ("inverse", "root"):
+            exponent = atom.label if isinstance(atom.label, fmpq) else fmpq(-1)
+            return power(world, determinant(world, atom.arguments[0]), Scalar.of(exponent), True)
+    if _is_structured(matrix):
+        from derive.prove.rules.blocks import structured_determinant
+
+        if (result := structured_determinant(world, matrix)) is not None:
+            return result
+    if turned := _unrotated(world, matrix):
+        return determinant(world, turned[1])
+    if update := _rank_one_update(world, matrix):
+        world.cite(Theorem.SYLVESTER)
+        return determinant(world, update[0]) * ((update[2] * inverse(world, update[0]) * update[1]).scalar + 1)
+    forms = [(ONE, matrix), (ONE, matrix.T), *_pivoted(world, matrix)]
+    for position, (factor, key) in enumerate(forms):
+        if ("determinant", key) in world.aliases:
+            if position > 1 and ("determinant", matrix) not in world.aliases:
+                world.cite(Theorem.SYLVESTER)
+            return factor * world.aliases["determinant", key].scalar
+    value = world.atom("determinant", matrix).value
+    for factor, key in forms:
+        world.aliases["determinant", key] = value * world.divide(ONE, factor, True)
+    if len(word) == len(matrix.terms) == 1 and world.has(word, Property.ORTHOGONAL):
+        world.add_fact(value * value - world.lift(ONE))
+    return value.scalar
+
+
+def _pivoted(world: World, matrix: Matrix) -> Iterator[tuple[Scalar, Hashable]]:
+    """Other forms of a determinant: det(B + R) = det(B) det(I + B⁻¹R), which rotating B⁻¹R does not change."""
+    parts = [{word: factor} for word, factor in matrix.terms.items()]
+    parts += [
+        {word: matrix.terms[word] for word in atom.arguments[0].terms}
+        for atom in world.atoms
+        if atom.kind == "inverse" and len(atom.arguments[0].terms) > 1
+        if atom.arguments[0].terms.keys() <= matrix.terms.keys()
+    ]
+    for terms in parts:
+        if len(terms) < len(matrix.terms) and is_invertible(world, base := Matrix(world, matrix.shape, terms)):
+            factor, undo = determinant(world, base), inverse(world, base)
+            for rest in (world.reduced(undo * (matrix - base)), world.reduced((matrix - base) * undo)):
+                rest = _shortest_rotation(world, rest)
+                if len(rest.terms) == 1 and (word := min(rest.terms)):
+                    yield factor, (rest.terms[word], min(world.orientations(word)))
+                else:
+                    yield from ((factor, world.identity(rest.shape.rows) + side) for side in (rest, rest.T))
+
+
+def _shortest_rotation(world: World, matrix: Matrix) -> Matrix:
+    if len(matrix.terms) == 1 and (word := min(matrix.terms)):
+        for turned in world.orientations(word):
+            shorter = world.reduced(world.word(turned)) * matrix.terms[word]
+            if len(shorter.terms) == 1 and 0 < len(min(shorter.terms)) < len(word):
+                return _shortest_rotation(world, shorter)
+    return matrix
+
+
+def matrix_power(world: World, matrix: Matrix, exponent: fmpq, given: Condition | bool = False) -> Matrix:
+    if abs(exponent.p) > MAX_POWER or exponent.q > MAX_POWER:
+        raise Abandoned(f"the exponent of a matrix is above {MAX_POWER}")
+    if exponent.q != 1:
+        matrix = matrix_root(world, matrix, int(exponent.q), given)
+    if exponent < 0:
+        matrix = inverse(world, matrix, given)
+    result = world.identity(matrix.shape.rows)
+    for _ in range(abs(int(exponent.p))):
+        result *= matrix
+    return result
+
+
+def matrix_root(world: World, matrix: Matrix, order: int, given: Condition | bool) -> Matrix:
+    matrix = tidied(world, matrix)
+    if not is_semidefinite(world, matrix):
+        world.grant(matrix, given)
+        note_semidefinite(world, matrix)
+    if not matrix:
+        return matrix
+    content, rest = primitive(matrix)
+    if world.is_positive(content) and content != ONE:
+        return matrix_root(world, rest, order, True) * root(world, content, fmpq(1, order))
+    if matrix.terms.keys() == {""}:
+        return world.lift(power(world, content, Scalar.of(fmpq(1, order)), True), matrix.shape)
+    if (
+        len(word := min(rest.terms)) == len(rest.terms) == 1
+        and content == ONE
+        and world.letters[word].kind == "inverse"
+    ):
+        return inverse(world, matrix_root(world, argument_of(world, word), order, True), True)
+    if turned := _unrotated(world, matrix):
+        return turned[0] * matrix_root(world, turned[1], order, True) * turned[0].T
+    count = len(world.atoms)
+    atom = world.atom("root", matrix, label=fmpq(1, order), shape=matrix.shape, symmetric=True)
+    if atom.code >= count:
+        world.add_fact(matrix_power(world, atom.value, fmpq(order)) - matrix)
+        world.add_fact(atom.value * matrix - matrix * atom.value)
+    if is_invertible(world, matrix):
+        world.add_traits(atom.letter, Property.INVERTIBLE)
+    return atom.value
+
+
+def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
+    matrix = tidied(world, matrix)
+    if not matrix:
+        return matrix.T
+    if matrix.shape.is_square and is_invertible(world, matrix):
+        return inverse(world, matrix)
+    if is_invertible(world, gram := world.reduced(matrix.T * matrix)):
+        return inverse(world, gram) * matrix.T
+    if is_invertible(world, gram := world.reduced(matrix * matrix.T)):
+        return matrix.T * inverse(world, gram)
+    if matrix.is_scalar:
+        return world.atom("pseudoinverse", matrix).value
+    world.cite(Theorem.PENROSE)
+    if (
+        len(word := min(matrix.terms)) == len(matrix.terms) == 1
+        and world.letters[word].kind == "pseudoinverse"
+        and world.is_nonzero(matrix.terms[word])
+    ):
+        return argument_of(world, word) * (ONE / matrix.terms[word])
+    value, atom = _function_of(world, "pseudoinverse", matrix)
+    if atom:
+        world.add_fact(matrix * value * matrix - matrix)
+        world.add_fact(value * matrix * value - value)
+        world.add_fact(matrix * value - (matrix * value).T)
+        world.add_fact(value * matrix - (value * matrix).T)
+    return value
+
+
+def rank(world: World, matrix: Matrix) -> Scalar:
+    matrix = tidied(world, matrix)
+    if not matrix:
+        return ZERO
+    if matrix.shape.is_square and is_invertible(world, matrix):
+        return world.size(matrix.shape.rows)
+    if matrix.shape.is_square and not tidied(world, matrix * matrix - matrix):
+        return world.trace(matrix)
+    if world.is_nonzero(primitive(matrix)[0]):
+        matrix = primitive(matrix)[1]
+    if list(matrix.terms.values()) == [ONE] and (word := min(matrix.terms)):
+        for side in (word, world.transposed(word)):
+            if has_full_column_rank(world, side[0]):
+                return rank(world, world.word(side[1:])) if side[1:] else world.size(world.shapes[side].columns)
+        if len(word) % 2 == 0 and word == world.transposed(word):
+            return rank(world, world.word(word[: len(word) // 2]))
+    return world.atom("rank", min(matrix, matrix.T, key=lambda side: sorted(side.terms))).value.scalar
+
+
+def eigenvalue(world: World, matrix: Matrix, largest: bool, given: Condition | bool = False) -> Scalar:
+    matrix = tidied(world, matrix)
+    if not is_symmetric(world, matrix):
+        world.grant(matrix, given)
+        world.add_fact(matrix - matrix.T)
+    shift = matrix.scalar
+    if not (matrix := matrix - world.lift(shift, matrix.shape)):
+        return shift
+    content, rest = primitive(matrix)
+    if not world.is_nonzero(content) or not (
+        world.signs.shows(content, NONNEGATIVE) or world.signs.shows(content, NONPOSITIVE)
+    ):
+        content, rest = ONE, matrix
+    kind = "largest" if largest == world.is_positive(content) else "smallest"
+    return shift + content * world.atom(kind, rest).value.scalar
+
+
+def induced_norm(world: World, matrix: Matrix, kind: Hashable) -> Scalar:
+    if not (matrix := tidied(world, matrix)):
+        return ZERO
+    content, rest = primitive(matrix)
+    return absolute(world, content) * world.atom("norm", rest, label=kind).value.scalar

@@ -1,0 +1,221 @@
+"""Expectations, one variable at a time.
+
+A mean that no rule works out stays as an atom. If the whole is integrable and such a term is not, its atom stands
+for the value of a positive linear extension; closed forms are only given to terms that are shown to be integrable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.linear import (
+    binder_atom,
+    bound_by,
+    contracted,
+    degrees,
+    linearly,
+    loops_of,
+    occurrences,
+    separated,
+)
+from derive.prove.rules.matrices import inverse
+from derive.prove.rules.powers import exp, tidied
+from derive.prove.rules.substitution import substituted
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Noise, World
+from derive.tree import LawKind
+
+
+def average(world: World, value: Matrix, noises: Sequence[Noise], defined: bool = False) -> Matrix:
+    """The mean over the noises. If it is `defined`, the conditions for it to be finite may be assumed."""
+    pending = list(noises)
+    while True:
+        value = tidied(world, value)
+        free = value.free
+        if not (pending := [noise for noise in pending if noise.atom.code in free]):
+            return value
+        ready = [n for n in pending if not any(n is not other and n.atom.code in other.atom.free for other in pending)]
+        if len(ready) > 1:
+            ready.sort(key=lambda noise: _difficulty(world, value, noise))
+        group = [noise for noise in ready if noise.kind is LawKind.ANY] if ready[0].kind is LawKind.ANY else ready[:1]
+        value = _average_over(world, value, group, defined)
+        pending = [noise for noise in pending if noise not in group]
+
+
+def _difficulty(world: World, value: Matrix, noise: Noise) -> tuple[bool, bool, str]:
+    """Variables with closed forms go first, and the others in a fixed order."""
+    found = degrees(world, value, [noise.atom])
+    hard = found is None or (noise.kind is LawKind.MOMENTS and max(found) > 2)
+    return noise.kind is LawKind.ANY, hard, repr(noise.atom.label)
+
+
+def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool) -> Matrix:
+    codes = [noise.atom.code for noise in group]
+
+    def is_alone() -> bool:
+        """Whether one term varies, so that the whole is integrable only if that term is."""
+        terms = [term for term in separated(world, value, codes) if not term[1].free.isdisjoint(codes)]
+        if not defined or len(terms) != 1 or any(terms[0][0].terms) or any(terms[0][2].terms):
+            return False
+        return world.is_nonzero(terms[0][0].scalar)
+
+    def image(core: Matrix) -> Matrix:
+        if core.free.isdisjoint(codes):
+            return core
+        noise = group[0]
+        if any(atom.kind == "sum" for atom in core.atoms):
+            from derive.prove.rules.sums import inner_sum, opened
+
+            if inner := next(filter(None, (inner_sum(world, core, code) for code in codes)), None):
+                return opened(world, inner[0], lambda body: average(world, inner[1](body), group))
+        result = None
+        if noise.kind is LawKind.NORMAL:
+            result = _gaussian(world, core, noise)
+        elif noise.kind is LawKind.MOMENTS:
+            result = _two_moments(world, core, noise)
+        if result is None and noise.kind not in (LawKind.MOMENTS, LawKind.ANY):
+            from derive.prove.rules import scalar_laws, wishart
+
+            rule = wishart.wishart_mean if noise.atom.letter else scalar_laws.scalar_mean
+            try:
+                result = rule(world, core, noise, is_alone())
+            except Stuck:
+                result = None
+        return _standing(world, core, group) if result is None else result
+
+    return linearly(world, value, codes, image)
+
+
+def _paired(world: World, core: Matrix, noise: Noise) -> Matrix | None:
+    """The mean of a polynomial core, were the variable a centred Gaussian."""
+    atom, (rows, columns) = noise.atom, noise.parameters[:2]
+    if not atom.letter:
+        if not core.is_scalar or not (found := degrees(world, core, [atom])):
+            return None
+        degree = max(found)
+        result = ZERO if degree % 2 else (rows.scalar * columns.scalar) ** (degree // 2)
+        for odd in range(1, degree, 2):
+            result *= odd
+        return world.lift(result)
+    if (loops := loops_of(world, core, [atom.code], atom.letter)) is None:
+        return None
+    if occurrences(world, loops, atom.letter) % 2:
+        return world.lift(ZERO, core.shape)
+    return contracted(world, loops, atom.letter, {"U": rows, "V": columns}, core)
+
+
+def _gaussian(world: World, core: Matrix, noise: Noise) -> Matrix | None:
+    if (result := _paired(world, core, noise)) is not None:
+        if noise.atom.code in world.noises:
+            world.cite(Theorem.STEIN)
+        return result
+    exponent, rest = exponential_part(world, next(iter(core.terms.values())))
+    rest_core = Matrix(world, core.shape, {min(core.terms): rest})
+    tilt = world.lift(exponent)
+    if not exponent or degrees(world, tilt, [noise.atom]) != {1} or degrees(world, rest_core, [noise.atom]) is None:
+        return None
+    world.cite(Theorem.GAUSSIAN_TILT)
+    moved = noise.atom.value + average(world, noise.atom.value * tilt, [noise])
+    scale = exp(world, average(world, tilt * tilt, [noise]).scalar / 2)
+    return average(world, substituted(world, rest_core, {noise.atom.code: moved}, True), [noise]) * scale
+
+
+def exponential_part(world: World, value: Scalar) -> tuple[Scalar, Scalar]:
+    """The x and y of `value = exp(x) · y`, for a value with a single term on top."""
+    exponent = ZERO
+    for code, count in next(value.terms())[1]:
+        if (atom := world.atoms[code]).kind == "exp":
+            exponent += atom.arguments[0].scalar * count
+            value *= Scalar.atom(code, -count)
+    return exponent, value
+
+
+def _two_moments(world: World, core: Matrix, noise: Noise) -> Matrix | None:
+    found = degrees(world, core, [noise.atom])
+    if found is None or max(found) > 2 or (spread := _paired(world, core, noise)) is None:
+        return None
+    world.cite(Theorem.TWO_MOMENTS)
+    mean = noise.parameters[2]
+    return spread + substituted(world, core, {noise.atom.code: mean}, True) if mean else spread
+
+
+def _standing(world: World, core: Matrix, group: list[Noise]) -> Matrix:
+    """The mean as an atom, with constant matrices taken out of its traces."""
+    bound = [noise.atom for noise in group if noise.atom.code in core.free]
+    codes = [atom.code for atom in bound]
+    if (result := _through_outer_product(world, core, bound)) is not None:
+        return result
+    if core.is_scalar:
+        traces = [
+            (world.atoms[code], k) for code, k in next(core.scalar.terms())[1] if world.atoms[code].kind == "trace"
+        ]
+        if len(traces) == 1 and traces[0][1] == 1 and not core.scalar.bottom:
+            atom, rest = traces[0][0], core.scalar * Scalar.atom(traces[0][0].code, -1)
+            word = str(atom.label)
+            cuts = []
+            for turn in range(len(word)):
+                turned = word[turn:] + word[:turn]
+                cuts.append(
+                    (next(at for at, a in enumerate(turned) if not world.letters[a].free.isdisjoint(codes)), turned)
+                )
+            cut, turned = max(cuts, key=lambda pair: pair[0])
+            if (
+                len((inner := world.word(turned[cut:]) * rest).terms) == 1
+                and not inner.is_scalar
+                and inner.terms == {turned[cut:]: rest}
+            ):
+                return world.lift(world.trace(world.word(turned[:cut]) * binder_atom(world, "mean", bound, inner)))
+    return binder_atom(world, "mean", bound, core)
+
+
+def _through_outer_product(world: World, core: Matrix, bound: list[Atom]) -> Matrix | None:
+    """A core that is quadratic in vectors x and y depends on their law through E[x yᵀ] alone."""
+    if not all(atom.letter and atom.shape.is_column for atom in bound):
+        return None
+    letters = "".join(atom.letter for atom in bound)
+    loops = loops_of(world, core, [atom.code for atom in bound], letters)
+    if loops is None or occurrences(world, loops, letters) != 2:
+        return None
+    first, second = bound[0], bound[-1]
+    outer = binder_atom(world, "mean", bound, first.value * second.value.T)
+    text = " ".join(loops)
+    if first.letter in text:
+        text = text.replace(first.letter, "M" + second.letter, 1)
+    else:
+        text = text.replace(world.transposed(first.letter), world.transposed(second.letter) + "N", 1)
+    values = {"M": outer, "N": outer.T, "U": world.identity(second.shape.rows), "V": world.lift(ONE)}
+    return contracted(world, tuple(text.split(" ")), second.letter, values, core)
+
+
+def averaged_again(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool) -> Matrix:
+    """A standing mean with values put in."""
+    bound = bound_by(world, atom)
+    incoming = frozenset().union(*(value.free for value in values.values()))
+    if not given or any(variable.code in incoming or not variable.free.isdisjoint(values) for variable in bound):
+        raise Stuck("a variable cannot be replaced inside a mean")
+    body = substituted(world, atom.arguments[1], values, True)
+    return average(world, body, [world.noises[variable.code] for variable in bound])
+
+
+def covariance(world: World, left: Matrix, right: Matrix, noises: Sequence[Noise], defined: bool = False) -> Matrix:
+    left, right = tidied(world, left), tidied(world, right)
+    product = average(world, left * right.T, noises, defined)
+    mean = average(world, left, noises, defined)
+    return tidied(world, product - mean * (mean if left == right else average(world, right, noises, defined)).T)
+
+
+def conditioned(world: World, noises: Sequence[Noise], seen: Matrix, observed: Matrix) -> dict[int, Matrix]:
+    """Values for the Gaussian noises that give them their law on the condition `seen = observed`."""
+    involved = [noise for noise in noises if noise.atom.code in seen.free]
+    codes = {noise.atom.code for noise in noises}
+    plain = all(noise.atom.free & codes == {noise.atom.code} for noise in noises)
+    gaussian = all(noise.kind is LawKind.NORMAL and noise.atom.shape.is_column for noise in involved)
+    found = degrees(world, seen, [noise.atom for noise in involved])
+    if not (plain and gaussian and seen.shape.is_column and found and max(found) == 1):
+        raise Stuck("the condition is not an affine function of Gaussian vectors")
+    world.cite(Theorem.GAUSSIAN_CONDITIONING)
+    surprise = inverse(world, covariance(world, seen, seen, involved)) * (observed - seen)
+    return {n.atom.code: n.atom.value + covariance(world, n.atom.value, seen, involved) * surprise for n in involved}

@@ -1,0 +1,115 @@
+"""Minimisers of convex quadratics, and of scalar functions whose derivative changes sign once."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored, powers
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.calculus import derivative
+from derive.prove.rules.definite import is_semidefinite, primitive
+from derive.prove.rules.linear import degrees, separated, varying
+from derive.prove.rules.matrices import inverse
+from derive.prove.rules.powers import power, tidied
+from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from derive.prove.rules.substitution import substituted
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import Condition, World
+from derive.tree import OptimumKind, Property
+
+
+def optimum(world: World, objective: Matrix, variable: Atom, properties: Property, kind: OptimumKind) -> Matrix:
+    """The objective is defined for every value with these properties."""
+    sense = Scalar.of(1 if kind in (OptimumKind.MIN, OptimumKind.INF, OptimumKind.ARGMIN) else -1)
+    wants_point = kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
+    cost = tidied(world, objective * sense)
+    try:
+        if variable.letter and properties is Property.NONE:
+            point = _of_quadratic(world, cost, variable, wants_point)
+        elif not variable.letter and properties in (Property.NONE, Property.POSITIVE):
+            point = _of_scalar(world, cost, variable, properties is Property.POSITIVE, wants_point)
+        else:
+            raise Stuck("the minimum is constrained")
+    except Stuck:
+        return _standing(world, cost, variable, kind, sense)
+    world.cite(Theorem.CONVEX_MINIMUM)
+    return point if wants_point else substituted(world, objective, {variable.code: point}, True)
+
+
+def _standing(world: World, cost: Matrix, variable: Atom, kind: OptimumKind, sense: Scalar) -> Matrix:
+    """An atom, which neither a constant term nor a positive factor changes."""
+    terms = [(left, core) for left, core, _ in separated(world, cost, [variable.code]) if variable.code in core.free]
+    moving = sum((left * core for left, core in terms), world.lift(ZERO))
+    scale = min(terms, key=lambda term: max(term[1].scalar.top))[0].scalar if terms else ZERO
+    scale = scale if world.is_positive(scale) else -scale if world.is_positive(-scale) else ONE
+    wants_point = kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
+    label = OptimumKind.ARGMIN if wants_point else OptimumKind.INF
+    atom = world.atom(
+        "optimum",
+        variable.value,
+        moving * (ONE / scale),
+        label=label,
+        shape=variable.shape if wants_point else cost.shape,
+    )
+    atom.free -= {variable.code}
+    return atom.value if wants_point else (atom.value * scale + cost - moving) * sense
+
+
+def _of_quadratic(world: World, cost: Matrix, variable: Atom, unique: bool) -> Matrix:
+    if max(degrees(world, cost, [variable]) or {0}) != 2:
+        raise Stuck("the objective is not quadratic")
+    gradient = derivative(world, cost, variable)
+    start = substituted(world, gradient, {variable.code: world.lift(ZERO, variable.shape)})
+    if variable.shape.is_column:
+        hessian = derivative(world, gradient, variable)
+    else:
+        terms = {word.removesuffix(variable.letter): factor for word, factor in (gradient - start).terms.items()}
+        hessian = Matrix(world, world.identity(variable.shape.rows).shape, terms)
+    if (
+        variable.code in hessian.free
+        or hessian * variable.value + start != gradient
+        or not is_semidefinite(world, hessian)
+    ):
+        raise Stuck("the objective is not shown to be convex")
+    world.tell(
+        "The gradient of the objective is $#1$, and its Hessian $#2$ is positive semidefinite.", gradient, hessian
+    )
+    # A convex quadratic has exactly one minimiser only if its Hessian is invertible.
+    condition = unique and Condition("#1 \\text{ is invertible}", (primitive(hessian)[1],))
+    return -(inverse(world, hessian, condition) * start)
+
+
+def _of_scalar(world: World, cost: Matrix, variable: Atom, positive: bool, unique: bool) -> Matrix:
+    """The derivative is a positive function times a·xᵏ + b with a ≥ 0, so it changes sign once, from minus to plus."""
+    slope = derivative(world, cost, variable).scalar
+    number, factors = factored(slope)
+    crossing = Scalar.of(number)
+    for factor, count in factors:
+        if not varying(world, factor, [variable.code]) or not (
+            world.is_positive(factor**count) or world.is_positive(-(factor**count))
+        ):
+            crossing *= factor**count
+        elif not world.is_positive(factor**count):
+            crossing = -crossing
+    terms = crossing.collected([variable.code])
+    offset = terms.pop(0, ZERO)
+    if (
+        len(terms) != 1
+        or varying(world, crossing, [variable.code]) != [variable.code]
+        or variable.code in crossing.denominator.atoms
+    ):
+        raise Stuck("the derivative may change sign more than once")
+    ((monomial, rise),) = terms.items()
+    degree = powers(monomial)[0][1]
+    if degree > 1 and not positive:
+        raise Stuck("the derivative may change sign more than once")
+    world.need(rise, NONNEGATIVE)
+    if positive:
+        world.need(offset, NONPOSITIVE)
+    world.tell("The derivative of the objective is $#1$, which changes sign once.", world.lift(slope))
+    # With exactly one minimiser, the function is neither constant nor monotone.
+    world.need(rise, POSITIVE, unique and Condition("#1 > 0", (world.lift(rise),)))
+    if positive:
+        world.need(-offset, POSITIVE, unique and Condition("#1 > 0", (world.lift(-offset),)))
+    return world.lift(power(world, -offset / rise, Scalar.of(fmpq(1, degree))))

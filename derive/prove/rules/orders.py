@@ -1,0 +1,196 @@
+"""Inequalities. Each rule replaces the margin by something that is no larger; cheap rules go first, and Z3 last."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Matrix
+from derive.prove.rules.definite import is_invertible, matrix_signs
+from derive.prove.rules.equality import remainder_of, under_one_binder, vanishes
+from derive.prove.rules.matrices import inverse, is_symmetric
+from derive.prove.rules.powers import log_abs, tidied, unmerged
+from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, POSITIVE
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import World
+from derive.tree import Sign
+
+MAX_DEPTH = 4
+
+
+def holds(world: World, margin: Matrix, sign: Sign, strict: bool) -> bool:
+    if sign is Sign.UNEQUAL and not margin.is_scalar:
+        return shown(world, world.trace(margin.T * margin), POSITIVE)
+    wanted = NOUGHT if sign is Sign.EQUAL else NONZERO if sign is Sign.UNEQUAL else POSITIVE if strict else NONNEGATIVE
+    if not margin.is_scalar:
+        return is_definite(world, margin, wanted)
+    return shown(world, margin.scalar, wanted) or by_solver(world, margin.scalar, wanted)
+
+
+def evident(world: World, value: Scalar, wanted: int) -> bool:
+    return world.signs.shows(value, wanted) or world.signs.shows(unmerged(world, value), wanted)
+
+
+def shown(world: World, value: Scalar, wanted: int, depth: int = MAX_DEPTH) -> bool:
+    """Whether the value has the wanted signs, without Z3."""
+    if not evident(world, value, wanted):
+        while world.squares:
+            world.signs.learn(tidied(world, world.lift(world.squares.pop())).scalar, NONNEGATIVE)
+        value = remainder_of(world, world.lift(value)).scalar
+    if evident(world, value, wanted):
+        if depth == MAX_DEPTH or value:
+            world.tell(f"What remains is $#1$, which is {_SAID[wanted]} by the signs of its parts.", world.lift(value))
+        return True
+    if not depth or wanted not in (POSITIVE, NONNEGATIVE):
+        return False
+    for rule in (_by_tail_bound, _by_logarithms, _by_eigenvalue, _by_spectrum, _by_square, _by_terms):
+        start, cites = len(world.story), dict(world.cites)
+        try:
+            for smaller in rule(world, value, wanted):
+                if shown(world, smaller, wanted, depth - 1):
+                    return True
+                del world.story[start:]
+        except Stuck:
+            del world.story[start:]
+        world.cites = cites
+    return False
+
+
+_SAID = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NONZERO: "not zero", NOUGHT: "zero"}
+
+
+def by_solver(world: World, value: Scalar, wanted: int) -> bool:
+    from derive.prove.rules.smt import follows
+
+    value = tidied(world, world.lift(value)).scalar
+    if follows(world, value, wanted):
+        return True
+    try:
+        reduced = [*_by_logarithms(world, value, wanted)] if wanted in (POSITIVE, NONNEGATIVE) else []
+        for bounded in _by_tail_bound(world, value, wanted) if wanted in (POSITIVE, NONNEGATIVE) else ():
+            bounded = tidied(world, world.lift(bounded)).scalar
+            reduced += [*_by_logarithms(world, bounded, wanted)] or [bounded]
+    except Stuck:
+        return False
+    return any(follows(world, smaller, wanted) for smaller in reduced)
+
+
+def _by_tail_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    for atom in (world.atoms[code] for code in value.atoms):
+        if atom.kind == "probability" and (line := value.linear_in(atom.code)):
+            from derive.prove.rules.tails import tail_bounds
+
+            if world.signs.shows(line[0], NONPOSITIVE):
+                yield from (line[1] + line[0] * bound for bound in tail_bounds(world, atom, 1))
+            elif world.signs.shows(line[0], NONNEGATIVE):
+                yield from (line[1] + line[0] * (ONE - bound) for bound in tail_bounds(world, atom, -1))
+
+
+def _by_logarithms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """For positive a and b, a - b has the sign of log a - log b."""
+    codes = [code for code in value.atoms if world.atoms[code].kind == "exp"]
+    if codes and not value.bottom and len(groups := value.collected(codes)) == 2:
+        first, second = (cofactor * Scalar({monomial: ONE.top[0]}) for monomial, cofactor in groups.items())
+        for larger, smaller in ((first, -second), (second, -first)):
+            if world.is_positive(larger) and world.is_positive(smaller):
+                world.tell(
+                    "Both $#1$ and $#2$ are positive, so compare their logarithms.",
+                    world.lift(larger),
+                    world.lift(smaller),
+                )
+                yield log_abs(world, larger) - log_abs(world, smaller)
+
+
+def _by_eigenvalue(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """c - λmax(A) and c + λmin(A) are the least eigenvalues of cI - A and cI + A."""
+    for atom in (world.atoms[code] for code in value.atoms):
+        if (
+            atom.kind in ("largest", "smallest")
+            and (line := value.linear_in(atom.code))
+            and world.signs.shows(line[0], NONPOSITIVE if atom.kind == "largest" else NONNEGATIVE)
+            and is_definite(world, atom.arguments[0] * line[0] + world.lift(line[1], atom.arguments[0].shape), wanted)
+        ):
+            world.cite(Theorem.RAYLEIGH)
+            yield ONE
+
+
+def _by_spectrum(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    if any(world.atoms[code].kind == "trace" for code in value.atoms):
+        from derive.prove.rules.spectral import spectral_floors
+
+        yield from spectral_floors(world, value)
+
+
+def _by_square(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """xᵀHx + 2bᵀx + c is at least c - bᵀH⁻¹b, and at least c if b is zero and H is semidefinite."""
+    products = [(code, word) for code in value.atoms if (word := _inner_product(world, code))]
+    for letter in dict.fromkeys(word[-1] for _, word in products if word[0] == world.transposed(word[-1])):
+        size = world.shapes[letter].rows
+        hessian, slope, rest = world.identity(size) * ZERO, world.word(letter) * ZERO, value
+        for code, word in products:
+            word = word if word[-1] == letter else world.transposed(word)
+            if word[-1] == letter and (line := rest.linear_in(code)):
+                rest = line[1]
+                if word[0] == world.transposed(letter):
+                    middle = world.identity(size) * world.word(word[1:-1])
+                    hessian += (middle + middle.T) * (line[0] / 2)
+                else:
+                    slope += world.word(word[:-1]).T * (line[0] / 2)
+        hessian = tidied(world, hessian)
+        if not slope and is_definite(world, hessian, NONNEGATIVE):
+            world.tell("The quadratic form with matrix $#1$ is nonnegative, and is dropped.", hessian)
+            yield rest
+        elif slope and not matrix_signs(world, hessian) & ~NONNEGATIVE and is_invertible(world, hessian):
+            world.tell(
+                "Complete the square in $#1$, whose matrix $#2$ is positive definite, and drop it.",
+                world.word(letter),
+                hessian,
+            )
+            yield rest - (slope.T * inverse(world, hessian) * slope).scalar
+
+
+def _inner_product(world: World, code: int) -> str:
+    atom = world.atoms[code]
+    return str(atom.label) if atom.kind == "trace" and world.shape_of(str(atom.label)).is_scalar else ""
+
+
+def _by_terms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """A finite sum or a mean of nonnegative terms."""
+    if (
+        wanted == NONNEGATIVE
+        and all(world.atoms[code].kind != "integral" for code in value.atoms)
+        and (body := under_one_binder(world, value)) is not None
+    ):
+        world.tell("Compare term by term.")
+        yield body
+
+
+def is_definite(world: World, matrix: Matrix, wanted: int) -> bool:
+    """Whether the matrix is symmetric, with eigenvalues of the wanted signs."""
+    from derive.prove.rules.bounds import note_derived_orders
+    from derive.prove.rules.spectral import has_spectrum
+
+    def plainly(form: Matrix) -> bool:
+        return not matrix_signs(world, form) & ~wanted or has_spectrum(world, form, wanted)
+
+    note_derived_orders(world, matrix)
+    if plainly(matrix) or plainly(matrix := remainder_of(world, matrix)):
+        world.tell(f"The eigenvalues of $#1$ are {_SAID[wanted]}.", matrix)
+        return True
+    if (
+        wanted != NONNEGATIVE
+        or len(matrix.terms) > 12
+        or not (is_symmetric(world, matrix) or vanishes(world, matrix - matrix.T))
+    ):
+        return False
+    for scale in dict.fromkeys(sign * factor for factor in matrix.terms.values() for sign in (ONE, -ONE)):
+        if world.is_positive(scale) and plainly(gap := remainder_of(world, matrix * scale - matrix * matrix)):
+            world.tell(
+                "The difference $M = #1$ is symmetric and $#2 M = M^2 + #3$, so it is semidefinite.",
+                matrix,
+                world.lift(scale),
+                gap,
+            )
+            return True
+    return False

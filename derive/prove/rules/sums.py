@@ -1,0 +1,241 @@
+"""Indexed sums. One that is at most quadratic in its unit vector becomes a matrix product, by Σ eᵢ eᵢᵀ = I.
+
+Sums and integrals are split into terms. If the whole converges and a term does not, the term's atom stands for the
+value of a linear extension; closed forms are only given to terms that are shown to converge.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+
+from flint import fmpq_poly
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.linear import binder_atom, contracted, evaluated, linearly, loops_of, next_level, occurrences
+from derive.prove.rules.powers import tidied, whole_part
+from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
+from derive.prove.rules.structure import explicit_size, ones
+from derive.prove.rules.substitution import substituted
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.world import World
+from derive.tree import Size
+
+MAX_UNROLLED = 12
+Body = Callable[[Scalar], Matrix]
+
+
+def infinity(world: World) -> Scalar:
+    """A marker for an end of a range. It never enters a value."""
+    return world.atom("infinity").value.scalar
+
+
+def is_infinite(world: World, end: Scalar) -> bool:
+    return any(world.atoms[code].kind == "infinity" for code in end.atoms)
+
+
+@contextmanager
+def ranging(world: World, kind: str, low: Scalar, high: Scalar, name: Hashable = None) -> Iterator[Atom]:
+    """A variable that ranges from `low` to `high`. Nothing may be assumed of a body whose range may be empty."""
+    inside = NONNEGATIVE if kind == "sum" else POSITIVE
+    inhabited = is_infinite(world, high - low) or world.signs.shows(high - low, inside)
+    if not inhabited and kind == "sum":
+        world.need(high - low + 1, NONNEGATIVE)
+    count = len(world.atoms)
+    variable = world.variable((kind, name or -count), world.lift(low), world.lift(high))
+    if variable.code >= count:
+        if kind == "sum":
+            world.integers.add(variable.code)
+        if not is_infinite(world, low) and (inhabited or kind == "sum"):
+            world.signs.learn(variable.value.scalar - low, inside)
+        if not is_infinite(world, high) and inhabited:
+            world.signs.learn(high - variable.value.scalar, inside)
+    with world.guarding(*([] if inhabited else [None])):
+        yield variable
+
+
+def over_size(world: World, size: Size, body: Body) -> Matrix:
+    return summation(world, ONE, world.size(size), body)
+
+
+def summation(world: World, low: Scalar, high: Scalar, body: Body) -> Matrix:
+    if (span := (high - low).constant) is not None and 0 <= span < MAX_UNROLLED:
+        return sum((body(low + at) for at in range(1, int(span) + 1)), body(low))
+    if is_infinite(world, high):
+        peel_first, peel_last = low.constant is not None and -MAX_UNROLLED < whole_part(low) < 1, False
+    else:
+        filled = world.signs.shows(high - low, NONNEGATIVE)
+        peel_first = filled and low.constant is not None and -MAX_UNROLLED < whole_part(low) < 1
+        peel_last = filled and high.constant is None and 0 < whole_part(high) < MAX_UNROLLED
+    if peel_first:
+        return body(low) + summation(world, low + 1, high, body)
+    if peel_last:
+        return summation(world, low, high - 1, body) + body(high)
+    with ranging(world, "sum", low, high) as index:
+        value = tidied(world, body(index.value.scalar))
+        return linearly(world, value, [index.code], lambda core: _sum_of_core(world, index, core))
+
+
+def _sum_of_core(world: World, index: Atom, core: Matrix) -> Matrix:
+    low, high = (end.scalar for end in index.arguments)
+    if not is_infinite(world, high - low):
+        for rule in (_power_sum, _contraction, _sifted):
+            if (result := rule(world, index, core)) is not None:
+                return result
+    if core.is_scalar and any(world.atoms[code].kind in ("exp", "power", "gamma") for code in core.scalar.atoms):
+        from derive.prove.rules.series import closed_series
+
+        if (value := closed_series(world, index, core.scalar)) is not None:
+            return world.lift(value)
+    if is_infinite(world, high - low):
+        return remainder(world, "integral", index, core)
+    return _in_first_order_seen(world, remainder(world, "sum", index, core), index, core)
+
+
+def remainder(world: World, kind: str, variable: Atom, core: Matrix) -> Matrix:
+    """The atom of a finite `sum`, or of an `integral` or infinite series, with its variable renamed in a fixed way."""
+    level, (low, high) = next_level(world, core), variable.arguments
+    assert isinstance(variable.label, tuple)
+    with ranging(world, variable.label[0], low.scalar, high.scalar, level) as renamed:
+        if renamed.code in core.free:
+            raise Stuck("two nested variables would share a name")
+        core = substituted(world, core, {variable.code: renamed.value}, True)
+        return linearly(
+            world, core, [renamed.code], lambda c: binder_atom(world, kind, [renamed], c, low, high, level=level)
+        )
+
+
+def _power_sum(world: World, index: Atom, core: Matrix) -> Matrix | None:
+    low, high = (end.scalar for end in index.arguments)
+    degree = sum(exponent for _, term in core.scalar.terms() for _, exponent in term)
+    if not core.is_scalar or not 0 <= degree <= MAX_UNROLLED or core.scalar != index.value.scalar**degree:
+        return None
+    if degree:
+        world.cite(Theorem.FAULHABER)
+    terms = enumerate(fmpq_poly.bernoulli_poly(degree + 1).coeffs())
+    return world.lift(sum((((high + 1) ** k - low**k) * c for k, c in terms), ZERO) / (degree + 1))
+
+
+def _own_unit(world: World, index: Atom, letters: str) -> Atom | None:
+    """The unit vector among the letters that the index runs through from end to end."""
+    low, high = (end.scalar for end in index.arguments)
+    for atom in (world.letters[letter] for letter in letters if letter != "<"):
+        if (
+            atom.kind == "part"
+            and atom.shape.is_column
+            and atom.arguments[0].scalar == index.value.scalar - low
+            and world.size(atom.shape.rows) == high - low + 1
+        ):
+            return atom
+    return None
+
+
+def _contraction(world: World, index: Atom, core: Matrix) -> Matrix | None:
+    words = "".join(core.terms) + "".join(str(atom.label) for atom in core.atoms if atom.kind == "trace")
+    if not (unit := _own_unit(world, index, words)) or not (loops := loops_of(world, core, [index.code], unit.letter)):
+        return None
+    match occurrences(world, loops, unit.letter):
+        case 1:
+            column = ones(world, unit.shape.rows)
+            marked = tuple(loop.replace(unit.letter, "M").replace(world.transposed(unit.letter), "N") for loop in loops)
+            return evaluated(world, marked, {"M": column, "N": column.T})
+        case 2:
+            return contracted(
+                world, loops, unit.letter, {"U": world.identity(unit.shape.rows), "V": world.lift(ONE)}, core
+            )
+    return None
+
+
+def _sifted(world: World, index: Atom, core: Matrix) -> Matrix | None:
+    """A factor eᵢᵀeⱼ leaves only the term i = j."""
+    (factor,) = core.terms.values()
+    for code, exponent in next(factor.terms())[1]:
+        word = str(world.atoms[code].label)
+        if (
+            world.atoms[code].kind == "trace"
+            and len(word) == 2
+            and exponent > 0
+            and (unit := _own_unit(world, index, word))
+        ):
+            for other in (world.letters[letter] for letter in word):
+                if other.kind == "part" and other.shape == unit.shape and index.code not in other.free:
+                    place = other.arguments[0] + index.arguments[0]
+                    return substituted(world, core * Scalar.atom(code, -exponent), {index.code: place}, True)
+    return None
+
+
+def opened(world: World, atom: Atom, around: Callable[[Matrix], Matrix]) -> Matrix:
+    """A linear map of a finite sum, as the sum of the images of its terms."""
+    variable, body, low, high = atom.arguments
+
+    def image(index: Scalar) -> Matrix:
+        return around(substituted(world, body, {variable.atoms[0].code: world.lift(index)}, True))
+
+    return summation(world, low.scalar, high.scalar, image)
+
+
+def inner_sum(world: World, core: Matrix, code: int) -> tuple[Atom, Callable[[Matrix], Matrix]] | None:
+    """A finite sum in the core whose terms, but not its limits, depend on the variable; and the core around it."""
+    ((word, factor),) = core.terms.items()
+    for atom in core.atoms:
+        if atom.kind == "sum" and code in atom.free and code not in atom.arguments[0].free:
+            if atom.letter:
+                at = next(at for at, letter in enumerate(word) if world.letters[letter] is atom)
+                left, right, flipped = world.word(word[:at]), world.word(word[at + 1 :]), word[at] != atom.letter
+                return atom, lambda body: left * (body.T if flipped else body) * right * factor
+            if dict(next(factor.terms())[1]).get(atom.code, 0) > 0:
+                rest = core * Scalar.atom(atom.code, -1)
+                return atom, lambda body: rest * body
+    return None
+
+
+def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -> Matrix:
+    """A double sum gets one atom, whichever order it was first met in."""
+    if (
+        ("sum", own) not in world.aliases
+        and (inner := inner_sum(world, core, index.code))
+        and "swap" not in world.aliases
+    ):
+        (atom, around), (low, high) = inner, index.arguments
+        world.aliases["swap"] = own
+        try:
+            other = opened(world, atom, lambda body: _again(world, low, high, index, around(body)))
+        finally:
+            del world.aliases["swap"]
+        single = len(other.atoms) == 1 and other.atoms[0].kind == "sum"
+        world.aliases["sum", own] = world.aliases.setdefault(("sum", other), own) if single else other
+    return world.aliases.get(("sum", own), own)
+
+
+def _again(world: World, low: Matrix, high: Matrix, index: Atom, body: Matrix) -> Matrix:
+    return summation(
+        world, low.scalar, high.scalar, lambda i: substituted(world, body, {index.code: world.lift(i)}, True)
+    )
+
+
+def rebound(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool) -> Matrix:
+    """A sum or integral with values put into its body and limits."""
+    variable, body = atom.arguments[0].atoms[0], atom.arguments[1]
+    low, high = (substituted(world, end, values, given).scalar for end in atom.arguments[2:])
+    if not given and (atom.kind == "integral" or not variable.free.isdisjoint(values)):
+        raise Stuck("a variable cannot be replaced in an integral, a series or the limits of a sum")
+
+    def image(point: Scalar) -> Matrix:
+        return substituted(world, body, {**values, variable.code: world.lift(point)}, given)
+
+    if variable.code in world.integers:
+        return summation(world, low, high, image)
+    from derive.prove.rules.integrals import integral
+
+    return integral(world, low, high, image)
+
+
+def by_rows(world: World, size: Size, entry: Callable[[Matrix], Matrix]) -> Matrix:
+    """Σ eᵢ · entry(eᵢ), the matrix or column that has these rows."""
+    from derive.prove.rules.structure import unit, units
+
+    if explicit_size(size):
+        units(world, size)
+    return over_size(world, size, lambda index: (column := unit(world, size, index)) * entry(column))

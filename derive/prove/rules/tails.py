@@ -1,0 +1,117 @@
+"""Upper bounds on P(D ≥ 0)."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from derive.prove.kernel.errors import Stuck
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.linear import bound_by, reachable, separated
+from derive.prove.rules.matrices import eigenvalue
+from derive.prove.rules.moments import average
+from derive.prove.rules.powers import exp, tidied
+from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derive.prove.rules.theorems import Theorem
+from derive.prove.rules.wishart import gram_of
+from derive.prove.rules.world import Noise, World
+from derive.tree import LawKind
+
+
+def tail_bounds(world: World, probability: Atom, side: int) -> Iterator[Scalar]:
+    """Bounds on the probability (side 1) or on its complement (side -1)."""
+    margin = probability.arguments[0] * Scalar.of(side)
+    noises = [world.noises[atom.code] for atom in bound_by(world, probability)]
+    codes = [noise.atom.code for noise in noises]
+    moving = sum(
+        (a * core for a, core, _ in separated(world, margin, codes) if not core.free.isdisjoint(codes)), margin * ZERO
+    )
+    for rule in (_bernstein, _chebyshev, _markov):
+        cites = dict(world.cites)
+        with contextlib.suppress(Stuck):
+            yield from rule(world, moving, (moving - margin).scalar, noises)
+        world.cites = cites
+    yield ONE
+
+
+def _mean(world: World, value: Matrix, noises: list[Noise]) -> Scalar:
+    """A mean that is finite: worked out, or standing in the claim already."""
+    count = len(world.atoms)
+    mean = average(world, value, noises)
+    if any(atom.kind == "mean" and atom.code >= count for atom in reachable(world, mean)):
+        world.doubtful.update(atom.code for atom in world.atoms[count:] if atom.kind == "mean")
+    if any(atom.code in world.doubtful for atom in reachable(world, mean)):
+        raise Stuck("a moment may be infinite")
+    return mean.scalar
+
+
+def _chebyshev(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
+    mean = _mean(world, moving, noises)
+    gap = tidied(world, world.lift(threshold - mean)).scalar
+    world.need(gap, POSITIVE)
+    variance = _mean(world, moving * moving, noises) - mean * mean
+    world.cite(Theorem.CHEBYSHEV)
+    world.tell(
+        "The threshold lies $#1$ above the mean, and the variance is $#2$.", world.lift(gap), world.lift(variance)
+    )
+    yield variance / (gap * gap)
+
+
+def _markov(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
+    """For the variable, for its square, and for the completed square (x - c)² if it is a quadratic in disguise."""
+    shifts = [ZERO] + [
+        square - moving.scalar for square in world.signs.known if square.top.keys() >= moving.scalar.top.keys()
+    ]
+    for exponent in (2, 1):
+        for shift in shifts:
+            value, level = moving + world.lift(shift), threshold + shift
+            if (
+                not world.lift(shift).free & {n.atom.code for n in noises}
+                and world.is_positive(level)
+                and (exponent == 2 or world.signs.shows(value.scalar, NONNEGATIVE))
+            ):
+                try:
+                    mean = _mean(world, world.lift(value.scalar**exponent), noises)
+                except Stuck:
+                    continue
+                world.cite(Theorem.CHEBYSHEV if exponent == 2 else Theorem.MARKOV)
+                world.tell("The moment to compare with the threshold is $#1$.", world.lift(mean))
+                yield mean / level**exponent
+
+
+def _bernstein(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
+    """For λmax(C - κ ZᵀZ) with Gaussian rows z: each term κ(Σ - z zᵀ) has mean zero and lies below κ λmax(Σ)."""
+    if len(noises) != 1 or noises[0].kind is not LawKind.NORMAL or not (gram := gram_of(world, noises[0])):
+        return
+    matrix = moving
+    if not gram.matrix.is_scalar:
+        atom = next((atom for atom in moving.atoms if atom.kind in ("largest", "smallest")), None)
+        if (
+            atom is None
+            or not (line := moving.scalar.linear_in(atom.code))
+            or line[1]
+            or atom.arguments[0].shape != gram.matrix.shape
+        ):
+            return
+        world.need(line[0], POSITIVE if atom.kind == "largest" else NEGATIVE)
+        if noises[0].atom.code in world.lift(line[0]).free:
+            return
+        matrix = atom.arguments[0] * line[0]
+    weight = -matrix.terms.get(min(gram.matrix.terms), ZERO) / next(iter(gram.matrix.terms.values()))
+    rest = matrix + (gram.matrix - gram.scale * gram.freedom) * weight
+    if any(rest.terms) or noises[0].atom.code in rest.free | world.lift(weight).free:
+        return
+    level, spread = threshold - rest.scalar, gram.scale
+    world.need(weight, POSITIVE)
+    world.need(level, NONNEGATIVE)
+    ceiling = eigenvalue(world, spread, True) * weight
+    variance = eigenvalue(world, spread * spread + spread * world.trace(spread), True) * weight**2 * gram.freedom
+    exponent = world.divide(level * level / 2, variance + ceiling * level / 3)
+    world.cite(Theorem.BERNSTEIN)
+    world.tell(
+        "The independent terms have mean zero, lie below $#1$, and have total variance $#2$.",
+        world.lift(ceiling),
+        world.lift(variance),
+    )
+    yield world.size(spread.shape.rows) * exp(world, -exponent)
