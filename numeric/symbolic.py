@@ -42,6 +42,7 @@ class Symbolic(Arithmetic):
         self.atoms: list[Atom] = []
         self.factors: list[Polynomial] = []  # monic; a denominator counts their places in this list
         self.never_zero: set[int] = set()
+        self.positive: set[int] = set()  # places of variables
 
     def variable(self) -> Ratio:
         if self.used == len(self.ring.generators):
@@ -105,6 +106,21 @@ class Symbolic(Arithmetic):
         if type(x) is Ratio and not x.is_zero():
             self.never_zero.update(self.factored(x.numerator)[1])
 
+    def declare_positive(self, variable: Ratio) -> None:
+        self.declare_nonzero(variable)
+        self.positive.add(self.ring.generators.index(variable.numerator))
+
+    def is_positive(self, polynomial: Polynomial) -> bool:
+        """Evidently: a sum of products of positive things."""
+        used = {place for place, degree in enumerate(self.ring.degrees(polynomial)) if degree > 0}
+        return bool(polynomial) and used <= self.positive and all(c > 0 for _, c in self.ring.terms(polynomial))
+
+    def power(self, x: Scalar, y: Scalar) -> Scalar:
+        # A negative base has powers at integer exponents, which e^(y log x) would overlook.
+        if level(y) and type(base := standard_part(x)) is Ratio and not self.generic and base.sign() < 0:
+            raise Unsupported("a negative number has a symbolic exponent")
+        return super().power(x, y)
+
     def rely_on(self, x: Scalar) -> None:
         x = standard_part(x)
         if self.generic or type(x) is fmpq:
@@ -121,8 +137,8 @@ class Symbolic(Arithmetic):
                 return self.ratio(self.ring.generators[atom.generator])
         value = self.variable()
         self.atoms.append(Atom(name, arguments, self.used - 1))
-        if name in ("exp", "pi"):
-            self.declare_nonzero(value)
+        if name in ("exp", "pi") or (name == "sqrt" and self.as_ratio(arguments[0]).known_sign() > 0):
+            self.declare_positive(value)
         return value
 
     def inexact(self, ball: arb) -> Scalar:
@@ -133,8 +149,13 @@ class Symbolic(Arithmetic):
 
     def irrational(self, name: str, x: Scalar) -> Scalar:
         ratio = self.as_ratio(x).reduced()
-        if name == "abs":
-            return ratio * self.unknown("sign", [ratio])
+        if name in ("abs", "sign"):
+            side = fmpq(ratio.known_sign()) or self.unknown("sign", [ratio])
+            return side if name == "sign" else ratio * side
+        if name == "sqrt" and ratio.known_sign() > 0:
+            powers = self._powers(ratio)
+            if all(self.as_ratio(factor).known_sign() > 0 for factor, _ in powers):
+                return prod((self._root_of_power(factor, k) for factor, k in powers), start=ONE)
         if name == "exp":
             return self._exp(ratio)
         return self._log(ratio) if name == "log" and not ratio.is_zero() else self.unknown(name, [ratio])
@@ -149,18 +170,23 @@ class Symbolic(Arithmetic):
             result = result * linear.power(self.unknown("exp", [argument]), times)
         return result
 
-    def _log(self, x: Ratio) -> Scalar:
-        """A sum over the factors, of logarithms of absolute values."""
+    def _powers(self, x: Ratio) -> list[tuple[Scalar, int]]:
+        """Factors and their exponents, whose product is x up to its sign."""
         constant, factors = self.factored(x.numerator)
         factors.subtract(x.denominator)
-        powers: list[tuple[Scalar, int]] = [(self.ratio(self.factors[place]), k) for place, k in factors.items()]
+        powers: list[tuple[Scalar, int]] = [(self.ratio(self.factors[place]), k) for place, k in factors.items() if k]
         if constant.height_bits() > MAX_FACTORED_BITS:
-            powers.append((abs(constant), 1))
-        else:
-            powers += [(fmpq(p), s * k) for n, s in ((constant.p, 1), (constant.q, -1)) for p, k in n.factor()]
+            return [*powers, (abs(constant), 1)]
+        return powers + [(fmpq(p), s * k) for n, s in ((constant.p, 1), (constant.q, -1)) for p, k in n.factor()]
+
+    def _root_of_power(self, factor: Scalar, exponent: int) -> Scalar:
+        return linear.power(factor, exponent // 2) * (self.unknown("sqrt", [factor]) if exponent % 2 else ONE)
+
+    def _log(self, x: Ratio) -> Scalar:
+        """A sum over the factors, of logarithms of absolute values."""
         exponents = [(self.ratio(self.ring.generators[a.generator]), a) for a in self.atoms if a.name == "exp"]
         total = ZERO
-        for factor, k in powers:
+        for factor, k in self._powers(x):
             undone = [atom.arguments[0] for value, atom in exponents if is_zero(value - factor)]
             total = total + fmpq(k) * (undone[0] if undone else self.unknown("log|", [factor]))
         return total
@@ -234,3 +260,13 @@ class Ratio(Extension):
 
     def is_zero(self) -> bool:
         return not self.numerator
+
+    def known_sign(self) -> int:
+        """0 if it is not evident."""
+        field = self.arithmetic
+        if not all(field.is_positive(field.factors[place]) for place, k in self.denominator.items() if k % 2):
+            return 0
+        return 1 if field.is_positive(self.numerator) else -1 if field.is_positive(-self.numerator) else 0
+
+    def sign(self) -> int:
+        return 0 if self.is_zero() else self.known_sign() or super().sign()

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
-from itertools import islice, product
+from itertools import groupby, islice, product
 from math import prod
+from operator import itemgetter
 
 from flint import fmpq_mat
 
@@ -23,8 +24,10 @@ from numeric.symbolic import SYMBOLIC_BUDGET, Symbolic
 from numeric.values import Value, entries, subtract
 
 NAME = "SymPy entries"
-WANTED_SIZES = 3
+WANTED_SIZES, MOST_SIZES = 3, 6
 MAX_SIZES_TRIED = 12
+MAX_OBSTACLES = 3
+AFFORDABLE, CHEAP = SYMBOLIC_BUDGET // 16, SYMBOLIC_BUDGET // 200
 MAX_CANDIDATES = 4096
 MAX_VARIABLES = 200
 MAX_COMPONENTS = 20
@@ -38,11 +41,11 @@ class Outcome(Enum):
 
 
 def symbolic_witness(goal: Goal, thorough: bool = False) -> Witness:
-    """flint's polynomials do the work. If `thorough`, SymPy's repeat it at each size that is within their budget."""
+    """flint's polynomials do the work. If `thorough`, SymPy's repeat it at the smallest sizes."""
     if goal.relation.sign is not Sign.EQUAL:
         return abstention(NAME, "the claim is not an equation")
     confirmed: list[tuple[str, str]] = []
-    reason = "no small sizes meet the assumptions"
+    reason, obstacles = "no small sizes meet the assumptions", 0
     for sizes in islice(_small_sizes(goal), MAX_SIZES_TRIED):
         where = (
             ", ".join(f"{symbol.name} = {written(value)}" for symbol, value in sizes.items()) or "the declared sizes"
@@ -53,9 +56,11 @@ def symbolic_witness(goal: Goal, thorough: bool = False) -> Witness:
             reason = f"at small sizes, {error}"
             continue
         except (Unsupported, RecursionError) as error:
-            reason = str(error)
-            break
-        if thorough and outcome is Outcome.IDENTITY and all(name == SympyRing.name for _, name in confirmed):
+            reason, obstacles = str(error), obstacles + 1
+            if confirmed or obstacles == MAX_OBSTACLES:
+                break
+            continue
+        if thorough and outcome is Outcome.IDENTITY and _worth_sympy(confirmed, spent):
             with suppress(Unsupported):
                 outcome, ring = _check(goal, sizes, SympyRing)[0], SympyRing.name
         if outcome is Outcome.DIFFERENT:
@@ -63,11 +68,18 @@ def symbolic_witness(goal: Goal, thorough: bool = False) -> Witness:
         if outcome is Outcome.NOT_EVIDENT:
             return abstention(NAME, "the sides are not the same as rational functions, so more is needed")
         confirmed.append((where, ring))
-        if len(confirmed) == WANTED_SIZES or spent > SYMBOLIC_BUDGET // 8:
+        # A claim can hold by accident at small sizes, so more of them are tried while they are cheap.
+        if len(confirmed) == MOST_SIZES or spent > (AFFORDABLE if len(confirmed) < WANTED_SIZES else CHEAP):
             break
     if not confirmed:
         return abstention(NAME, reason)
-    return Witness(NAME, True, "exact with symbolic entries at " + "; ".join(f"{w} ({r})" for w, r in confirmed))
+    groups = [f"{'; '.join(where for where, _ in group)} ({ring})" for ring, group in groupby(confirmed, itemgetter(1))]
+    return Witness(NAME, True, "exact with symbolic entries at " + " and at ".join(groups))
+
+
+def _worth_sympy(confirmed: list[tuple[str, str]], spent: int) -> bool:
+    """Always at the first size, and at the second if that is cheap."""
+    return not confirmed or (len(confirmed) == 1 and confirmed[0][1] == SympyRing.name and spent < CHEAP)
 
 
 def _small_sizes(goal: Goal) -> Iterator[Point]:

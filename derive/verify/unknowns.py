@@ -52,9 +52,11 @@ def unknown(field: Symbolic, properties: Property, rows: int, columns: int, comp
     if Property.IDEMPOTENT in properties:
         return _idempotent(field, rows, component, Property.SYMMETRIC in properties)
     value = linear_unknown(field, properties & LINEAR_PROPERTIES, rows, columns)
-    if Property.NONZERO in properties and (rows == columns == 1 or Property.POSITIVE in properties):
+    if Property.POSITIVE in properties and not properties & LINEAR_PROPERTIES:
         for x in entries(value):
-            field.declare_nonzero(x)
+            field.declare_positive(x)
+    elif Property.NONZERO in properties and rows == columns == 1:
+        field.declare_nonzero(value)
     return value
 
 

@@ -36,6 +36,8 @@ TRUE = [
     r"\lim_{a \to 0} (C + a I)^{-1} = C^{-1}",
     r"\log(a b / 6) = \log a + \log b - \log 2 - \log 3",
     r"\frac{1}{1 + e^{-t}} = \frac{e^t}{1 + e^t}",
+    r"\sqrt{2 \pi a^2 b} = |a| \sqrt{2 b} \sqrt{\pi}",
+    r"a^{t} b^{t} = (a b)^{t}",
     r"\|x\| \cdot \|x\| = x^\top x",
 ]
 FALSE = [r"A B = B A", r"\det(Q) = 1", r"U U^\top = I", r"J^\top = J", r"\operatorname{tr}(P) = n"]
@@ -62,6 +64,7 @@ def test_symbolic_entries_contradict_a_false_identity(latex):
         r"\lim_{a \to 0} S (S + a I)^{-1} = I",
         r"\sqrt{t^2} = t",
         r"|t| = t",
+        r"(t^2)^{a} = t^{2 a}",
         r"\sin(t)^2 + \cos(t)^2 = 1",
         r"\min_x \|A x - y\|^2 = 0",
     ],
@@ -80,7 +83,7 @@ def test_an_assumed_equation_is_used_but_never_contradicted():
 
 def test_sizes_meet_the_assumptions():
     witness = symbolic_witness(goal(r"\operatorname{tr}(I_n) = n", *DECLARATIONS, "assume n > 4"))
-    assert witness.detail == "exact with symbolic entries at n = 5 (flint); n = 6 (flint); n = 7 (flint)"
+    assert witness.detail == "exact with symbolic entries at n = 5; n = 6; n = 7; n = 8; n = 9 (flint)"
 
 
 def test_a_thorough_witness_names_sympy():
