@@ -12,7 +12,7 @@ from derive.cli.terminal import check_with_progress, clear_screen, show, tell, w
 from derive.model.claims import Transcript
 from derive.model.source import InputError
 from derive.report import Report, Status, render
-from derive.workflow.checking import explained, files_read, read, report_on, script_settings
+from derive.workflow.checking import explained, read, report_on, script_settings
 from derive.workflow.files import check_destination, write_whole
 from derive.workflow.settings import Settings, find_settings, read_settings
 
@@ -63,7 +63,7 @@ def deliver(call: Namespace, report: Report, settings: Settings) -> Status:
 
 def documents(call: Namespace, settings: Settings) -> Transcript:
     transcript = read(call.paths, settings)
-    protect(call.output, [*call.paths, *settings.files, *files_read(transcript)])
+    protect(call.output, [*call.paths, *settings.files, *transcript.files])
     return transcript
 
 
@@ -84,7 +84,7 @@ def scripts(call: Namespace, settings: Settings) -> Book:
     from derive.api.loading import load_scripts
 
     book = load_scripts(call.paths)
-    protect(call.output, [*call.paths, *settings.files, *files_read(book.transcript)])
+    protect(call.output, [*settings.files, *(Path(script.file) for script in book.scripts)])
     return book
 
 
@@ -115,7 +115,7 @@ def watch(call: Namespace) -> NoReturn:
         settings = check_settings(call)
         watcher.follow(settings.files)
         transcript = documents(call, settings)
-        watcher.follow(files_read(transcript))
+        watcher.follow(transcript.files)
         report = report_on(transcript, settings, rechecker)
         if not call.output:
             clear_screen()
@@ -135,10 +135,9 @@ def write_baseline(call: Namespace) -> Status:
 
     settings = settings_for(call)._replace(baseline=None, fixes=False)
     transcript = documents(call, settings)
-    files = files_read(transcript)
-    protect(call.write_baseline, [*call.paths, *settings.files, *files])
+    protect(call.write_baseline, [*call.paths, *settings.files, *transcript.files])
     findings = report_on(transcript, settings, check_with_progress).findings
-    write_whole(call.write_baseline, updated(call.write_baseline, findings, files))
+    write_whole(call.write_baseline, updated(call.write_baseline, findings, transcript.files))
     tell(f"{call.write_baseline}: {counted(sum(bool(finding.status) for finding in findings), 'finding')} now known")
     return Status.PASSED
 
@@ -192,7 +191,7 @@ def init(call: Namespace) -> Status:
     from derive.read.draft import draft_context
 
     if call.output:
-        protect(call.output, [call.document, *files_read(read([call.document], Settings()))])
+        protect(call.output, read([call.document], Settings()).files)
     emit(call, draft_context(call.document))
     return Status.PASSED
 

@@ -36,12 +36,14 @@ def describe_trials(trials: Trials) -> str:
     return ", ".join(parts)
 
 
-def counterexample_details(result: Result) -> Iterator[Detail]:
-    if example := result.counterexample:
-        if example.values:
-            yield Detail("counterexample", ", ".join(f"{name} = {value}" for name, value in example.values))
-        yield Detail("left side", example.left)
-        yield Detail("right side", example.right)
+def counterexample_details(result: Result) -> list[Detail]:
+    """Nothing for a counterexample so small that the reason gives all of it."""
+    example = result.counterexample
+    if example is None:
+        return []
+    values = ", ".join(f"{name} = {value}" for name, value in example.values)
+    parts = [Detail("counterexample", values), Detail("left side", example.left), Detail("right side", example.right)]
+    return [] if all(part.text in result.reason for part in parts) else [part for part in parts if part.text]
 
 
 def grounds(result: Result) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -10,11 +10,17 @@ from derive.printing import latex
 from derive.read import read_expression
 from derive.run.pool import Failure, Limits, Pool
 from derive.simplify import simplify
+from derive.tree import ShapeError
+
+PLACE = Place("-e", 1)
 
 
 def closed_form(expression: str, declarations: Sequence[str], limits: Limits) -> tuple[str | None, Result]:
     """The form as LaTeX with the result of checking it, or None with the reason."""
-    expr, assumptions = read_expression(expression, declarations)
+    try:
+        expr, assumptions = read_expression(expression, declarations)
+    except ShapeError as misfit:
+        return None, Result(PLACE, expression, Verdict.ILL_FORMED, str(misfit))
 
     def serve(_: None) -> tuple[str | None, Result]:
         form, result = simplify(expr, assumptions)
@@ -23,5 +29,5 @@ def closed_form(expression: str, declarations: Sequence[str], limits: Limits) ->
     with Pool(serve, limits) as pool:
         [(_, answer)] = pool.answers([None])
     if isinstance(answer, Failure):
-        return None, Result(Place("<expression>", 1), expression, Verdict.UNDECIDED, answer.reason)
+        return None, Result(PLACE, expression, Verdict.UNDECIDED, answer.reason)
     return answer

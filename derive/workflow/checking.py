@@ -47,11 +47,6 @@ def script_settings(settings: Settings) -> Settings:
     return settings._replace(thorough=True, fixes=False, baseline=None)
 
 
-def files_read(transcript: Transcript) -> list[Path]:
-    places = (item.place for part in (transcript.claims, transcript.context, transcript.notes) for item in part)
-    return [Path(file) for file in dict.fromkeys(place.file for place in places)]
-
-
 def explained(error: Exception) -> str:
     """Why a whole run could not go on."""
     if isinstance(error, OSError) and error.filename:
