@@ -44,6 +44,23 @@ def crossings(curve: Curve, grid: Sequence[fmpq]) -> Iterator[Bracket]:
     yield from ((a, b) for (a, left), (b, right) in pairwise(signs) if left and right and left != right)
 
 
+def crossing_near(curve: Curve) -> Bracket | None:
+    """A bracket close to 0, sought by overshooting the root of a secant."""
+    a, b = fmpq(0), fmpq(1, 1024)
+    fa = curve(a)
+    for _ in range(8):
+        if certain_sign(fa) == 0:
+            return a, a
+        fb = curve(b)
+        if fa is None or fb is None or not certain_sign(fa) or centre(fa) == centre(fb):
+            return None
+        if certain_sign(fb) == -(certain_sign(fa) or 0):
+            return min(a, b), max(a, b)
+        step = centre(fb) * (a - b) / (centre(fb) - centre(fa))
+        a, fa, b = b, fb, _rounded(b + step * fmpq(9, 8), 8)
+    return None
+
+
 def narrowed(curve: Curve, bracket: Bracket, digits: int) -> Bracket | None:
     """An exact root twice, or ends that agree to about `digits` digits and at which the signs certainly differ.
 
@@ -53,8 +70,9 @@ def narrowed(curve: Curve, bracket: Bracket, digits: int) -> Bracket | None:
     if estimate is None:
         return None
     simple = simplest_near(estimate, 10 ** (digits // 3))
-    if certain_sign(curve(simple)) == 0:
-        return simple, simple
+    for exact in dict.fromkeys((simple, estimate)):
+        if certain_sign(curve(exact)) == 0:
+            return exact, exact
     for lost in (2, 8, digits // 3):
         width = (abs(estimate) or fmpq(1)) / 10 ** (digits - lost)
         below, above = certain_sign(curve(estimate - width)), certain_sign(curve(estimate + width))
@@ -74,8 +92,9 @@ def _estimate(curve: Curve, bracket: Bracket, digits: int) -> fmpq | None:
     (a, fa), (b, fb) = (low, centre(first)), (high, centre(second))
     for step in range(REFINEMENTS):
         t = b - fb * (b - a) / (fb - fa) if fa != fb and (step == 0 or 2 * abs(fb) < abs(fa) or step % 2) else low
-        t = _rounded(t if low < t < high else (low + high) / 2, digits + 5)
-        value = curve(t)
+        t = t if low < t < high else (low + high) / 2
+        # The first step is exact, since it lands on the root of a straight line.
+        value = curve(t := _rounded(t, digits + 5) if step else t)
         if value is None or abs(centre(value)) > start * 10**12:
             return None
         if not certain_sign(value) or abs(t - b) * 10**digits <= abs(t):

@@ -8,12 +8,12 @@ from itertools import combinations, cycle, islice, product
 from derive.evaluate import Comparison, Truth
 from derive.model.claims import Goal
 from derive.refute import styles
+from derive.refute.cost import MOST_STEPS
 from derive.refute.findings import Findings
 from derive.refute.gauge import INEQUALITIES, STRICT
 from derive.refute.sample import Sample
 from derive.refute.schedule import Schedule, Sizes
 from derive.refute.search import ROUGH_DIGITS, Refuted, Search
-from derive.refute.space import Space
 from derive.refute.styles import Style
 from derive.tree import (
     SCALAR,
@@ -44,16 +44,16 @@ class Campaign(Search):
         self.schedule = Schedule(self.space)
         self.small = self.schedule.small()
         self.ordering = self.relation.sign in INEQUALITIES
-        self.steps = 0.0
         # The largest size of each count: that was wanted and allowed, and at which a generic point agreed.
         self.offered = [0] * len(self.space.rules.counts)
         self.reached = [0] * len(self.space.rules.counts)
         self.unknown = 0
+        self.typical = 0.0  # the steps that a small point takes
         self.generic: dict[Sizes, bool] = {}  # whether the sides were ever defined at generic points of these sizes
 
     @property
     def work(self) -> float:
-        return self.steps + self.surcharge
+        return self.meter.steps
 
     @property
     def sampled(self) -> bool:
@@ -68,7 +68,7 @@ class Campaign(Search):
         if not self.drawn or not any(self.space.completed(sample) for sample in self.witnesses()):
             return self.nothing_drawn()
         if obstacle := self.doubt or self.shortfall():
-            return Findings(obstacle=obstacle, conditions=conditions)
+            return Findings(obstacle=obstacle, conditions=conditions, admissible=self.somewhere_defined)
         return Findings(trials=self.trials(), conditions=conditions)
 
     def witnesses(self) -> list[Sample]:
@@ -117,7 +117,7 @@ class Campaign(Search):
         if self.relation.sign in STRICT or self.relation.sign is Sign.UNEQUAL:
             self.seek_equality()
         if self.ordering or constants:
-            large = self.schedule.largest(PHASE * (3 if self.ordering and constants else 0.5))
+            large = self.schedule.largest(PHASE * (3 if self.ordering else 0.5))
             tried = (styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC) if self.ordering else (styles.SMALL,)
             self.phase(product(large, tried), 20 * PHASE, 0)
         if self.ordering:
@@ -132,33 +132,35 @@ class Campaign(Search):
         return zip(self.space.rng.choices(usable, weights, k=count), cycle(kinds))
 
     def phase(self, plan: Plan, budget: float, fewest: int) -> None:
+        """The first `fewest` points may overrun the budget. Until something agrees, no point is too dear."""
         end = self.work + budget
         for done, (sizes, style) in enumerate(plan):
             if self.doubt or self.work > WHOLE_HUNT or (done >= fewest and self.work > end):
                 return
-            if (
-                done < fewest
-                and self.space.steps(sizes) < REVEALING_POINT
-                or not self.agreed
-                or self.space.steps(sizes) < budget
-            ):
-                self.attempt(sizes, style)
+            self.attempt(sizes, style, MOST_STEPS if not self.agreed else self.usual_limit(budget, done < fewest))
 
-    def attempt(self, sizes: Sizes, style: Style, space: Space | None = None) -> bool:
-        space = space or self.space
-        before = space.region.gauge.evaluations
-        sample = space.draw(sizes, style)
-        effort = (space.region.gauge.evaluations - before) / (1 + len(space.bearing))
-        self.steps += min(space.steps(sizes), WHOLE_HUNT) * (effort + (sample is not None))
+    def usual_limit(self, budget: float, needed: bool) -> float:
+        return max(budget, (10 if needed else 3) * self.typical)
+
+    def attempt(self, sizes: Sizes, style: Style, limit: float) -> bool:
+        """Draws and tests a point, unless that is foreseen or found to take more steps than the limit."""
+        foreseen, before = self.space.steps(sizes), self.work
+        if foreseen > 3 * limit and self.agreed:
+            return False
+        self.meter.limit = min(limit, MOST_STEPS)
+        sample = self.space.draw(sizes, style)
         comparison = None if sample is None else self.examine(sample, style)
+        long_numbers = 1 + max(style.spread, abs(style.shift)) / 30
+        if sample is not None:
+            self.meter.at_least(before, foreseen * long_numbers if not self.space.survey.costly else 0)
+        if comparison is not None and len(self.agreed) <= 2:
+            self.typical = max(self.typical, self.work - before)
         return comparison is not None and comparison.holds
 
     def examine(self, sample: Sample, style: Style) -> Comparison | None:
         self.last, undefined = sample, len(self.undefined)
         rough = self.space.claim.analytic and len(self.agreed) >= 2
         comparison = self.test(sample, style, min(self.digits, ROUGH_DIGITS) if rough else None)
-        if comparison is None and len(self.undefined) == undefined and self.space.claim.costly:
-            self.surcharge += WHOLE_HUNT / 12
         if style.generic and (comparison is not None or len(self.undefined) > undefined):
             self.generic[sample.sizes] = self.generic.get(sample.sizes, False) or comparison is not None
         if (
@@ -180,18 +182,17 @@ class Campaign(Search):
             return
         wanted = self.wanted_size()
         for level in self.schedule.levels():
+            all_failed = True
             for sizes in self.schedule.level(level):
                 self.offered = list(map(max, self.offered, sizes))
                 short = any(self.reached[place] < min(wanted, sizes[place]) for place in self.space.dimensions)
-                revealing = level == self.space.survey.revealing_size and not self.space.survey.costly
-                limit = (
-                    REVEALING_POINT
-                    if short or revealing
-                    else PHASE * (2 if level < 6 or self.schedule.equations else 0.5)
-                )
-                if self.steps_to_draw(sizes) < limit and self.work < WHOLE_HUNT and not self.doubt:
+                revealing = level <= self.space.survey.revealing_size and not self.space.survey.costly
+                limit = REVEALING_POINT if short or revealing else self.usual_limit(2 * PHASE, level < 6)
+                if self.steps_to_draw(sizes) < 2 * limit and self.work < WHOLE_HUNT and not self.doubt:
                     tries = (styles.SMALL, styles.POSITIVE, styles.UNIT) if short else (styles.SMALL,)
-                    any(self.attempt(sizes, style) for style in tries)
+                    all_failed &= not any(self.attempt(sizes, style, limit) for style in tries)
+            if all_failed and self.space.survey.costly:
+                return
 
     def steps_to_draw(self, sizes: Sizes) -> float:
         """An equation is solved by evaluating it once for each entry of an unknown."""
@@ -214,7 +215,7 @@ class Campaign(Search):
         if len(self.agreed) < FEWEST_TRIALS and self.work < WHOLE_HUNT:
             return f"it could be tested at too few points ({len(self.agreed)})"
         if all(sample.degenerate for sample, _ in self.agreed):
-            return "the assumptions could be met only at points where a matrix is zero"
+            return "the assumptions could be met only at special points, such as a zero matrix"
         for place in self.space.dimensions:
             if self.reached[place] < min(self.wanted_size(), self.offered[place]):
                 name = self.space.rules.counts[place].name
@@ -223,53 +224,52 @@ class Campaign(Search):
 
     def seek_equality(self) -> None:
         """Solves for a point at which the sides are equal, as if that were one more assumption."""
-        goal = self.space.goal
         equal = Relation(Sign.EQUAL, self.relation.left, self.relation.right)
-        if self.space.claim.costly or not equal.free or all(s in self.space.rules.counts for s in equal.free):
-            return
-        space, end = Space(Goal(goal.relation, (*goal.assumptions, equal))), self.work + 4 * PHASE
+        end = self.work + 4 * PHASE
         for sizes, style in self.mixed((styles.SMALL, styles.HANDY, styles.UNIT), 6):
-            if self.work < end and not self.doubt and space.rules.counts == self.space.rules.counts:
-                self.attempt(sizes, style, space)
+            drawn = self.space.draw(sizes, style) if self.work < end and not self.doubt else None
+            sample = None if drawn is None else self.space.region.also_meeting(drawn, equal, style)
+            comparison = None if sample is None else self.test(sample, styles.OPTIMISED)
+            if sample is not None and comparison is not None and equal in sample.enclosed:
+                # Balls cannot show an equality, but the change of sign across them has.
+                tie = Comparison(Truth.FALSE, comparison.left, comparison.right, Sign.EQUAL, comparison.digits)
+                failure = self.refutes(sample, tie, style) if not self.relation.random else None
+                if failure is not None:
+                    raise Refuted(failure)
 
     def tighten(self) -> None:
         """Descents from the tightest points seen at each small size, and from generic ones."""
-        from derive.refute.descent import Push, balanced
+        from derive.refute.descent import Push
 
-        target, end = balanced(self.relation), self.work + DESCENTS
+        budget = max(DESCENTS, min(60 * self.typical, 5 * DESCENTS))
+        end = self.work + budget
         for turn, sample in enumerate(self.starts()):
-            cost = self.space.steps(sample.sizes) * 2
             if self.work > end or self.doubt:
                 return
-            push = Push(self.space, sample, target, relative=turn % 3 != 1)
-            before = self.space.region.gauge.evaluations
-            for found in push.run(int(min(60 + 40 * len(push.chart.start), DESCENTS / 3 / cost))):
-                self.test(found, styles.OPTIMISED)
-            if self.relation.sign in STRICT and push.touches():
+            push = Push(self.space, sample, self.relation, relative=turn % 3 != 1)
+            for found in push.run(budget / 3):
+                self.test(found, styles.OPTIMISED, ROUGH_DIGITS if self.space.claim.analytic else None)
+            if self.relation.sign in STRICT and not self.relation.random and push.touches():
                 self.doubt = "the two sides come arbitrarily close, so the order may not be strict"
-            self.steps += cost * (1 + push.evaluations + (self.space.region.gauge.evaluations - before) / 3)
 
     def starts(self) -> Iterator[Sample]:
-        def tightness(pair: tuple[Sample, Comparison]) -> float:
-            # A point of equality is a minimum already, and nothing descends from it.
-            return (pair[1].margin / (pair[1].scale or 1.0)) or 9.0
+        from derive.refute.descent import tightness
 
         dimensions, groups = self.space.dimensions, dict[int, list[tuple[Sample, Comparison]]]()
-        for pair in self.agreed:
-            sizes = [pair[0].sizes[place] for place in dimensions]
-            if pair[0].exact and (pair[0].sizes in self.small or max(sizes, default=0) <= 4):
-                groups.setdefault(max(sizes, default=0), []).append(pair)
+        for sample, comparison in self.agreed:
+            sizes = [sample.sizes[place] for place in dimensions]
+            if sample.sizes in self.small or max(sizes, default=0) <= 4:
+                groups.setdefault(max(sizes, default=0), []).append((sample, comparison))
         queues = []
         for size in sorted(groups, key=lambda size: (size == 1, size)):
-            pairs = groups[size][:120]
-            tightest = sorted(pairs, key=tightness)
-            queues.append([pair[0] for both in zip(tightest, pairs, strict=True) for pair in both])
+            tightest = sorted(groups[size], key=lambda pair: tightness(pair[1]))
+            queues.append([pair[0] for both in zip(tightest, groups[size], strict=True) for pair in both])
         for turn in range(12):
             yield from (queue[turn] for queue in queues if turn < len(queue))
 
     def cross_kinks(self) -> None:
         """Visits both sides of each absolute value, minimum and maximum, however thin one of them is."""
-        from derive.refute.descent import Push, balanced
+        from derive.refute.descent import Push
 
         kinks: list[tuple[Expr, ...]] = []
         for node in self.space.claim.nodes:
@@ -278,16 +278,13 @@ class Campaign(Search):
                     kinks.append((node.arguments[0], number(0)))
                 elif node.function in (Function.MIN, Function.MAX):
                     kinks += combinations(node.arguments, 2)
-        starts = [sample for sample, _ in self.agreed[:3] if sample.exact]
+        starts = [sample for sample, _ in self.agreed[:3]]
         end = self.work + 4 * PHASE
         for sample, (left, right), sign in product(starts, kinks, (Sign.AT_MOST, Sign.AT_LEAST)):
             if self.work < end and left.shape == SCALAR:
-                push = Push(
-                    self.space, sample, balanced(Relation(sign, left, right)), relative=sample is not starts[-1]
-                )
-                for found in push.run(150):
+                push = Push(self.space, sample, Relation(sign, left, right), relative=sample is not starts[-1])
+                for found in push.run(PHASE):
                     self.test(found, styles.OPTIMISED)
-                self.steps += self.space.steps(sample.sizes) * (5 + push.evaluations)
 
     def conditions(self) -> tuple[str, ...]:
         """A rule on sizes, pinned down by more trials; and what the parts seen to be undefined need."""

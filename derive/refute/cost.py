@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from derive.tree import (
+    LOEWNER_ORDERS,
     Average,
     Binder,
     Call,
@@ -24,7 +25,6 @@ from derive.tree import (
     Product,
     Relation,
     Shape,
-    Sign,
     Stack,
     Symbol,
     as_size,
@@ -32,14 +32,44 @@ from derive.tree import (
     constant_value,
     size_symbol,
 )
+from numeric.balls import Balls
 
 Sizes = Mapping[Symbol, int]
 # No point that costs more is ever drawn.
-MOST_STEPS = 3_000_000
+MOST_STEPS = 2_400_000
+STEPS_PER_NODE = 6
+STEPS_PER_EVALUATION = 50
 
 _REPEATS: dict[type[Expr], int] = {Integral: 400, Limit: 15, Optimum: 15}
 _SPECTRAL = (Operator.LARGEST_EIGENVALUE, Operator.SMALLEST_EIGENVALUE)
 _ELIMINATING = (Operator.DETERMINANT, Operator.RANK, Operator.PSEUDOINVERSE)
+
+
+class Meter:
+    """Counts the work that evaluations really do, and holds each to a limit. Pass `arithmetic` as their `kind`."""
+
+    def __init__(self) -> None:
+        self.limit: float = MOST_STEPS
+        self._settled = 0.0
+        self._running: tuple[Balls, int] | None = None
+
+    @property
+    def steps(self) -> float:
+        running = self._running
+        return self._settled + (0 if running is None else (running[1] - running[0].steps_left) * STEPS_PER_NODE)
+
+    def charge(self, steps: float) -> None:
+        self._settled += steps
+
+    def arithmetic(self, digits: int, extra: int) -> Balls:
+        budget = int(self.limit / STEPS_PER_NODE)
+        self._settled = self.steps + STEPS_PER_EVALUATION
+        self._running = Balls(digits, extra, budget), budget
+        return self._running[0]
+
+    def at_least(self, since: float, foreseen: float) -> None:
+        """The evaluator counts a product of matrices as one step, however large they are."""
+        self.charge(max(0.0, since + foreseen - self.steps))
 
 
 class Cost:
@@ -113,10 +143,8 @@ class _Measure:
         entries = self.entries(node)
         match node:
             case Symbol(count=count):
-                members = self.extent(Shape(count, count))[0] if count else 1
-                return 1 + members * (
-                    entries * 0.4 + (min(self.extent(node.shape)) ** 3 / 20 if node.properties else 0)
-                )
+                members, side = self.extent(Shape(count, count))[0] if count else 1, min(self.extent(node.shape))
+                return 1 + members * (entries + (side**3 / 10 + side**4 / 100 if node.properties else 0))
             case Product(factors):
                 inner = max(min(self.extent(factor.shape)) for factor in factors)
                 return 4 + len(factors) * (1 + max(entries, *map(self.entries, factors)) * (0.1 + inner / 40))
@@ -135,11 +163,10 @@ class _Measure:
             case Call():
                 return 12
             case Probability():
-                return 3000
+                return 500
             case Average():
                 return 200
             case Relation(sign, left):
-                return (
-                    1000 if sign is Sign.DISTRIBUTED else 5 + self.entries(left) * (1 + self.extent(left.shape)[0] / 20)
-                )
+                side = self.extent(left.shape)[0]
+                return 5 + self.entries(left) + (side**3 / 5 + side**4 / 50 if sign in LOEWNER_ORDERS else 0)
         return 3 + entries / 5

@@ -2,45 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from math import asinh, copysign, exp, inf, log, log1p, sinh
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
-from derive.evaluate import Truth, Undefined, Unsupported, compare
-from derive.refute.gauge import Exhausted, ordered, possible
-from derive.refute.linear import is_assignment, restored
-from derive.refute.sample import Held, Sample, is_exact, like, members
-from derive.refute.search import ROUGH_DIGITS
+from derive.evaluate import Comparison, Evaluator, Point, Undefined, Unsupported
+from derive.refute.cost import Meter
+from derive.refute.gauge import Exhausted, ordered, possible, restored
+from derive.refute.linear import Solved, is_assignment
+from derive.refute.sample import Held, Sample, like, members, midpoint
 from derive.refute.space import Space
 from derive.refute.structure import Source, structure_of
-from derive.tree import SCALAR, Expr, Negation, Relation, Sign, Sum, Symbol, add, bare, constant_value, zero
+from derive.tree import Expr, Negation, Relation, Sign, Sum, Symbol, bare
 from numeric import samplers
 from numeric.minimise import Descent, Vector
-from numeric.roots import simplest_near
+from numeric.roots import centre, simplest_near
+from numeric.values import Value, add, dimensions, enclosure, magnitude, map_entries, subtract
 
 MOST_PARAMETERS = 60
+MARGIN_DIGITS = 20
+STEPS_PER_PARAMETER = 12
+_SMALLEST = fmpq(1, 10**300)
 _FILLED_FROM_PART = (samplers.symmetric, samplers.skew, samplers.diagonal, samplers.upper, samplers.lower)
 
 
-def balanced(relation: Relation) -> Relation:
-    """The same order with subtracted terms moved across, so that the size of its sides measures the margin."""
-    sides: tuple[list[Expr], list[Expr]] = [], []
+def signed_terms(relation: Relation) -> list[Expr]:
+    """Terms whose sum is the larger side less the smaller. Their sizes are the scale on which a margin is small."""
 
-    def collect(term: Expr, side: int) -> None:
+    def spread(term: Expr, negated: bool) -> Iterator[Expr]:
         match bare(term):
             case Sum(terms):
-                for inner in terms:
-                    collect(inner, side)
+                yield from (part for inner in terms for part in spread(inner, negated))
             case Negation(operand):
-                collect(operand, 1 - side)
-            case _ if constant_value(term) != 0:
-                sides[side].append(term)
+                yield from spread(operand, not negated)
+            case _:
+                yield Negation(term) if negated else term
 
-    for side, term in enumerate(ordered(relation)):
-        collect(term, side)
-    smaller, larger = (add(*terms) if terms else zero(relation.left.shape) for terms in sides)
-    return Relation(Sign.AT_MOST if relation.left.shape == SCALAR else Sign.PRECEDES_OR_EQUAL, smaller, larger)
+    smaller, larger = ordered(relation)
+    return [*spread(larger, False), *spread(smaller, True)]
+
+
+def margin_of(terms: Sequence[Expr], point: Point, meter: Meter) -> tuple[float, float]:
+    """How far the sum is above zero, and the size of its terms. A margin that is lost in the rounding is 0."""
+    with meter.arithmetic(MARGIN_DIGITS, 0) as arithmetic:
+        evaluator = Evaluator.at(point, arithmetic)
+        values = [evaluator.value(term) for term in terms]
+        gap, scale = reduce(add, values), sum(map(magnitude, values), arb(0))
+        if dimensions(gap) != (1, 1):
+            meter.charge(2 * dimensions(gap)[0] ** 3)
+            gap = _least_eigenvalue(gap)
+        margin = enclosure(gap)
+        if margin.contains(0):
+            return 0.0, 0.0
+        return _float(centre(margin)), _float(centre(margin / scale))
+
+
+def tightness(comparison: Comparison) -> float:
+    """The relative margin of an order that holds. A tie comes last, since nothing descends from a minimum."""
+    if isinstance(comparison.left, float) or isinstance(comparison.right, float):
+        return inf
+    gap = subtract(comparison.left, comparison.right)
+    if dimensions(gap) != (1, 1):
+        gap = _least_eigenvalue(gap if comparison.sign in (Sign.SUCCEEDS, Sign.SUCCEEDS_OR_EQUAL) else -gap)
+    return abs(_float(centre(enclosure(gap)))) / (comparison.scale or 1.0) or inf
+
+
+def _least_eigenvalue(gap: Value) -> fmpq:
+    """Within a factor of the size, from two coefficients of the characteristic polynomial. Exact zeros do not count."""
+    rounded = gap if type(gap) is fmpq_mat else map_entries(lambda x: centre(enclosure(x)), gap)
+    coefficients = [c for c in (-(rounded + rounded.transpose()) / 2).charpoly().coeffs() if c]
+    if len(coefficients) < 2:
+        return fmpq(0)
+    size = abs(coefficients[0] / coefficients[1])
+    return -size if min(coefficients) < 0 else size
 
 
 def _exact(number: float) -> fmpq:
@@ -48,7 +84,8 @@ def _exact(number: float) -> fmpq:
 
 
 def _float(number: fmpq) -> float:
-    return copysign(min(max(float(abs(number)), 1e-300), 1e300), -1 if number < 0 else 1) if number else 0.0
+    size = min(max(abs(number), _SMALLEST), 1 / _SMALLEST)
+    return float(size if number > 0 else -size) if number else 0.0
 
 
 class Chart:
@@ -59,11 +96,12 @@ class Chart:
         self.counts = [place for place in space.own if place not in space.dimensions]
         self.start = [asinh(min(max(sample.sizes[place], -(10**300)), 10**300)) for place in self.counts]
         self.parts: dict[Symbol, list[tuple[Source, list[tuple[int, int]], float]]] = {}
-        solved = {unknown for task in sample.plan for unknown in task.unknowns}
-        assigned = {task.unknowns[0] for task in sample.plan if is_assignment(task)}
+        linear = [step for step in sample.plan if isinstance(step, Solved)]
+        solved = {unknown for task in linear for unknown in task.unknowns}
+        assigned = {task.unknowns[0] for task in linear if is_assignment(task)}
         for symbol, sources in sample.sources.items():
-            held = sample.point[symbol]
-            if not is_exact(held) or symbol in assigned:
+            held = midpoint(sample.point[symbol])
+            if symbol in assigned:
                 continue
             if tuple(source.matrix for source in sources) != members(held) and symbol not in solved:
                 full = min(sources[0].raw.nrows(), sources[0].raw.ncols())
@@ -71,8 +109,7 @@ class Chart:
                 if tuple(source.matrix for source in sources) != members(held):
                     continue
             self.parts[symbol] = [self.charted(symbol, source) for source in sources]
-        self.slack = [task for task in sample.plan if task.slack]
-        self.start += [0.0] * len(self.slack)
+        self.start += [0.0 for task in linear if task.slack]
 
     def charted(self, symbol: Symbol, source: Source) -> tuple[Source, list[tuple[int, int]], float]:
         raw, structure = source.raw, structure_of(symbol.properties)
@@ -114,8 +151,12 @@ class Chart:
                 made.append(source._replace(raw=raw))
             sources[symbol] = tuple(made)
             values[symbol] = like(self.sample.point[symbol], [source.matrix for source in made])
-        factors = {task: number(exp(next(stream))) for task in map(id, self.slack)}
-        plan = tuple(t._replace(slack=t.slack * factors[id(t)]) if t.slack else t for t in self.sample.plan)
+        plan = tuple(
+            step._replace(slack=step.slack * number(exp(next(stream))))
+            if isinstance(step, Solved) and step.slack
+            else step
+            for step in self.sample.plan
+        )
         moved = self.sample.changed(values)._replace(sizes=tuple(sizes), sources=sources, plan=plan)
         return self.settled(moved) if possible(moved.point, values) else None
 
@@ -130,11 +171,11 @@ class Chart:
 
 
 class Push:
-    """One descent on the margin of a `balanced` order, taken relative to its sides or as it is."""
+    """One descent on the margin of an order, taken relative to its terms or as it is."""
 
-    def __init__(self, space: Space, sample: Sample, target: Relation, relative: bool) -> None:
-        self.chart, self.target, self.relative = Chart(space, sample), target, relative
-        self.end, self.margin, self.evaluations = self.chart.start, inf, 0
+    def __init__(self, space: Space, sample: Sample, order: Relation, relative: bool) -> None:
+        self.space, self.chart, self.terms, self.relative = space, Chart(space, sample), signed_terms(order), relative
+        self.end, self.margin, self.limit = self.chart.start, inf, inf
 
     def at(self, coordinates: Vector, largest_denominator: int = 0) -> Sample | None:
         try:
@@ -143,27 +184,26 @@ class Push:
             return None
 
     def objective(self, coordinates: Vector) -> float:
-        self.evaluations += 1
-        if (sample := self.at(coordinates)) is None:
+        meter, before = self.space.meter, self.space.meter.steps
+        if before > self.limit or (sample := self.at(coordinates)) is None:
             return inf
         try:
-            comparison = compare(self.target, sample.point, ROUGH_DIGITS)
+            absolute, relative = margin_of(self.terms, sample.point, meter)
         except (Undefined, Unsupported):
             return inf
-        # A margin that is lost in the rounding has no sign.
-        margin = max(comparison.margin, 0.0) if comparison.truth is not Truth.FALSE else min(comparison.margin, -1e-300)
-        if self.relative:
-            return (
-                min(margin / (comparison.scale or 1.0), -1e-300) if margin < 0 else margin / (comparison.scale or 1.0)
-            )
-        return copysign(log1p(abs(margin)), margin)
+        finally:
+            meter.at_least(before, self.space.steps(sample.sizes))
+            meter.charge(STEPS_PER_PARAMETER * (4 + len(coordinates)))
+        return relative if self.relative else copysign(log1p(abs(absolute)), absolute)
 
-    def run(self, budget: int) -> Iterator[Sample]:
+    def run(self, steps: float) -> Iterator[Sample]:
         """The lowest point reached, after simple points near it, at which a strict order may be an equality."""
         if not 0 < len(self.chart.start) <= MOST_PARAMETERS:
             return
-        descent = Descent(self.objective, self.chart.start, budget, enough=0.0)
+        self.limit = self.space.meter.steps + steps
+        descent = Descent(self.objective, self.chart.start, 60 + 40 * len(self.chart.start), enough=0.0)
         descent.run()
+        self.limit = inf
         self.end, self.margin = descent.best, descent.value
         for largest in (1, 12, 1000, 10**5, 0) if self.margin < 1e-4 else (0,):
             if (sample := self.at(self.end, largest)) is not None:

@@ -25,7 +25,7 @@ class Findings(NamedTuple):
     trials: Trials | None = None
     obstacle: str = ""
     conditions: tuple[str, ...] = ()
-    # Whether some point met all the assumptions, even if the claim could not be computed there.
+    # Whether some point met all the assumptions without leaving a side undefined. The sides may be out of reach.
     admissible: bool = True
 
 

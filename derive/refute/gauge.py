@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 
 from derive.evaluate import Point, Undefined, Unsupported, compare, evaluate
+from derive.refute.cost import Meter
 from derive.refute.sample import Sample, is_exact, members
 from derive.refute.structure import structure_of
 from derive.tree import LOEWNER_ORDERS, ORDERS, Expr, Relation, Sign, Symbol, subtract
 from numeric.values import Scalar, entries
 
+DIGITS = 50
 STRICT = (Sign.LESS, Sign.GREATER, Sign.PRECEDES, Sign.SUCCEEDS)
 INEQUALITIES = ORDERS + LOEWNER_ORDERS
 _DESCENDING = (Sign.GREATER, Sign.AT_LEAST, Sign.SUCCEEDS, Sign.SUCCEEDS_OR_EQUAL)
@@ -39,6 +41,7 @@ def _gap(relation: Relation) -> Expr:
 
 class Gauge:
     def __init__(self) -> None:
+        self.meter = Meter()
         self.evaluations = 0
         self.limit = 0
 
@@ -53,7 +56,7 @@ class Gauge:
     def values(self, expression: Expr, point: Point, digits: int = 20) -> list[Scalar] | None:
         self.spend()
         try:
-            return entries(evaluate(expression, point, digits))
+            return entries(evaluate(expression, point, digits, self.meter.arithmetic))
         except (Undefined, Unsupported):
             return None
 
@@ -67,7 +70,7 @@ class Gauge:
             return True
         self.spend()
         try:
-            return compare(relation, sample.point).holds
+            return compare(relation, sample.point, DIGITS, self.meter.arithmetic).holds
         except Undefined:
             return False
         except Unsupported:
@@ -86,3 +89,16 @@ def possible(point: Point, changed: Iterable[Symbol]) -> bool:
         return all(chance().in_support(symbol, point) for symbol in touched)
     except (Undefined, Unsupported):
         return False
+
+
+def restored(gauge: Gauge, sample: Sample, moved: Sequence[Symbol] | None) -> Sample | None:
+    """Solves again what the moved symbols disturb, without moving them; with None, the whole plan."""
+    disturbed = set(sample.point if moved is None else moved)
+    for step in sample.plan:
+        mentioned = (symbol for relation in step.relations for symbol in relation.free)
+        if not disturbed.isdisjoint(mentioned) and not any(unknown in (moved or ()) for unknown in step.unknowns):
+            if (solved := step.replay(gauge, sample)) is None:
+                return None
+            sample = solved
+            disturbed.update(step.unknowns)
+    return sample

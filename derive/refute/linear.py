@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from flint import arb_mat, fmpq, fmpq_mat
 
 from derive.evaluate import Point
 from derive.refute.gauge import Gauge, ordered, possible
-from derive.refute.sample import Held, Sample, Solved, is_exact, like, members
+from derive.refute.sample import Held, Sample, is_exact, like, members
 from derive.refute.structure import structure_of
-from derive.tree import Property, Sign, Symbol, bare
+from derive.tree import Property, Relation, Sign, Symbol, bare
 from numeric.affine import LinearSystem
 from numeric.roots import centre, simplest_near
 from numeric.values import Scalar
@@ -21,12 +22,22 @@ ENCLOSURE_DIGITS = 90
 Coordinate = tuple[Symbol, int, int, int]
 
 
+class Solved(NamedTuple):
+    """Relations that are linear in the unknowns, or in their inverses. An inequality is met with just its slack."""
+
+    relations: tuple[Relation, ...]
+    unknowns: tuple[Symbol, ...]
+    slack: fmpq_mat | None = None
+    inverted: bool = False
+
+    def replay(self, gauge: Gauge, sample: Sample) -> Sample | None:
+        """Entries that the relations leave free keep their values."""
+        return (_assigned if is_assignment(self) else _eliminated)(gauge, sample, self)
+
+
 def solve(gauge: Gauge, sample: Sample, task: Solved) -> Sample | None:
-    """The sample with the unknowns moved to a solution. Unknowns that the relations leave free keep their values."""
-    found = _assigned(gauge, sample, task) if is_assignment(task) else _eliminated(gauge, sample, task)
-    if found is None or any(task is old for old in sample.plan):
-        return found
-    return found._replace(plan=(*(old for old in sample.plan if old.relations[-1] not in task.relations), task))
+    found = task.replay(gauge, sample)
+    return None if found is None else found.following(task)
 
 
 def is_assignment(task: Solved) -> bool:
@@ -52,8 +63,7 @@ def _assigned(gauge: Gauge, sample: Sample, task: Solved) -> Sample | None:
         shown = structure_of(unknown.properties).only_signs and all(x > 0 or (x < 0 and not signed) for x in values)
         if unknown.properties and not shown:
             return None
-        moved = sample.changed({unknown: arb_mat(rows, columns, values)})
-        moved = moved._replace(enclosed=(*moved.enclosed, relation))
+        moved = sample.changed({unknown: arb_mat(rows, columns, values)}).certified(relation)
     else:
         value = fmpq_mat(rows, columns, _rational(values))
         moved = sample.changed({unknown: value if task.slack is None else value + direction * task.slack})
@@ -151,16 +161,3 @@ def _solutions(system: LinearSystem, coordinates: Sequence[Coordinate], start: P
     reach = 1 + int(max(abs(x) for held in start.values() for m in members(held) for x in m.entries()).ceil())
     for depth in (0, 1, 30, 1000) if any(inward) else (0,):
         yield system.nearest([depth * reach * unit for unit in inward], weights)
-
-
-def restored(gauge: Gauge, sample: Sample, moved: Sequence[Symbol] | None) -> Sample | None:
-    """Solves again what the moved symbols disturb, without moving them; with None, the whole plan."""
-    disturbed = set(sample.point if moved is None else moved)
-    for task in sample.plan:
-        mentioned = (symbol for relation in task.relations for symbol in relation.free)
-        if not disturbed.isdisjoint(mentioned) and not any(unknown in (moved or ()) for unknown in task.unknowns):
-            if (solved := solve(gauge, sample, task)) is None:
-                return None
-            sample = solved
-            disturbed.update(task.unknowns)
-    return sample

@@ -8,23 +8,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from derive.evaluate.degree import degree
 from derive.refute.gauge import Gauge
-from derive.refute.sample import Sample
+from derive.refute.linear import ENCLOSURE_DIGITS
+from derive.refute.sample import Held, Sample
 from derive.refute.structure import raw_matrix
 from derive.refute.styles import Style
 from derive.tree import Relation, Symbol
 from numeric import samplers
+from numeric.balls import Balls
 from numeric.samplers import Form, eye, tabulate
 
 MOST_DEGREE = 12
 
-# No family in the first group lies inside another of it. Those in the second do, and serve declared properties.
-BROAD: tuple[Form, ...] = (samplers.orthonormal,)
+# A broad family is all the solutions of some equation. A narrow one is a last resort, or suits declared properties.
+BROAD: tuple[Form, ...] = (samplers.orthonormal, samplers.orthogonal_columns)
 BROAD_SQUARE: tuple[Form, ...] = (samplers.normal, samplers.involution, samplers.symmetric, samplers.skew)
-NARROW: tuple[Form, ...] = (samplers.orthogonal_columns, samplers.permutation, samplers.selection, samplers.diagonal)
+NARROW: tuple[Form, ...] = (samplers.permutation, samplers.selection, samplers.diagonal)
 NARROW_SQUARE: tuple[Form, ...] = (samplers.projection, samplers.reflection, samplers.nilpotent(2), samplers.gram)
 
 
@@ -32,11 +34,10 @@ def polynomial_roots(
     gauge: Gauge, sample: Sample, relation: Relation, symbol: Symbol, style: Style, rng: Random
 ) -> Iterator[fmpq_mat]:
     """Matrices with p(A) = 0, where p is what the equation says of multiples of the identity."""
-    value, bound = sample.point[symbol], degree(relation.left, frozenset([symbol]))
-    other = degree(relation.right, frozenset([symbol]))
-    if type(value) is not fmpq_mat or bound is None or other is None or not 1 < max(bound, other) <= MOST_DEGREE:
+    value, bound = sample.point[symbol], _degree(relation, symbol)
+    if type(value) is not fmpq_mat or bound is None or not 1 < bound <= MOST_DEGREE:
         return
-    size, count = value.nrows(), max(bound, other) + 1
+    size, count = value.nrows(), bound + 1
     gaps = [gauge.gap(relation, {**sample.point, symbol: eye(size, size) * t}) for t in range(count)]
     heights = [gap[0] for gap in gaps if gap is not None and type(gap[0]) is fmpq]
     if len(heights) < count or not any(heights):
@@ -74,13 +75,26 @@ def _companion(polynomial: fmpq_poly) -> fmpq_mat:
     return tabulate(size, size, lambda i, j: int(j == i + 1) - (i == size - 1) * polynomial[j] / polynomial[size])
 
 
-def rescaled(gauge: Gauge, sample: Sample, relation: Relation, symbol: Symbol, value: fmpq_mat) -> fmpq_mat | None:
-    """The multiple of the value that a quadratic equation such as XᵀX = n I asks for, if it is rational."""
-    at_zero, at_one = (gauge.gap(relation, {**sample.point, symbol: value * t}) for t in (0, 1))
-    if at_zero is None or at_one is None or type(at_zero[0]) is not fmpq or type(at_one[0]) is not fmpq:
+def rescaled(gauge: Gauge, sample: Sample, relation: Relation, symbol: Symbol) -> fmpq_mat | arb_mat | None:
+    """The multiple of the symbol that solves an even quadratic equation such as XᵀX = n I, exactly or in a ball."""
+    value: Held = sample.point[symbol]
+    if _degree(relation, symbol) != 2 or type(value) is not fmpq_mat:
         return None
-    square = at_zero[0] / (at_zero[0] - at_one[0]) if at_zero[0] != at_one[0] else fmpq(0)
-    return value * square.sqrt() if square > 0 and square.p.is_square() and square.q.is_square() else None
+    zero, one, mirrored = (gauge.gap(relation, {**sample.point, symbol: value * t}) for t in (0, 1, -1))
+    if zero is None or one is None or any(type(x) is not fmpq for x in zero + one) or one != mirrored:
+        return None
+    square = zero[0] / (zero[0] - one[0]) if zero[0] != one[0] else fmpq(0)
+    if square <= 0 or any(a + square * (b - a) for a, b in zip(zero, one, strict=True)):
+        return None
+    if square.p.is_square() and square.q.is_square():
+        return value * square.sqrt()
+    with Balls(ENCLOSURE_DIGITS):
+        return arb_mat(value) * arb(square).sqrt()
+
+
+def _degree(relation: Relation, symbol: Symbol) -> int | None:
+    left, right = (degree(side, frozenset([symbol])) for side in (relation.left, relation.right))
+    return None if left is None or right is None else max(left, right)
 
 
 def images(other: fmpq_mat, style: Style, rng: Random) -> Iterator[fmpq_mat]:

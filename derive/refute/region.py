@@ -84,6 +84,13 @@ class Region:
                     sample = moved
         return sample
 
+    def also_meeting(self, sample: Sample, relation: Relation, style: Style) -> Sample | None:
+        self.gauge.allow(EVALUATIONS_PER_POINT // 3)
+        try:
+            return self.meeting(sample, relation, list(self.assumptions), style)
+        except Exhausted:
+            return None
+
     def meeting(self, sample: Sample, relation: Relation, met: list[Relation], style: Style) -> Sample | None:
         """What cannot be computed is passed over here. That widens the search, and no refutation survives it."""
         holds = None if relation.sign is Sign.DISTRIBUTED else self.gauge.meets(sample, relation)

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from flint import fmpq_mat
 
 from derive.evaluate import Point
 from derive.refute.structure import Source
 from derive.tree import Relation, Symbol
+from numeric.roots import centre, simplest_near
+
+if TYPE_CHECKING:
+    from derive.refute.gauge import Gauge
 
 # An `fmpq_mat`, a tuple of them for a family, or an `arb_mat` around an irrational solution.
 Held = Any
 
 
-class Solved(NamedTuple):
-    """Relations that are linear in the unknowns (or their inverses). An inequality is met with exactly its slack."""
+class Step(Protocol):
+    """A way in which some relations were met by moving some unknowns, and can be met again."""
 
-    relations: tuple[Relation, ...]
-    unknowns: tuple[Symbol, ...]
-    slack: fmpq_mat | None = None
-    inverted: bool = False
+    @property
+    def relations(self) -> tuple[Relation, ...]: ...
+
+    @property
+    def unknowns(self) -> tuple[Symbol, ...]: ...
+
+    def replay(self, gauge: Gauge, sample: Sample) -> Sample | None: ...
 
 
 class Sample(NamedTuple):
@@ -29,8 +36,8 @@ class Sample(NamedTuple):
     sizes: tuple[int, ...]
     sources: Mapping[Symbol, tuple[Source, ...]]
     # Solving these again restores the assumptions after another symbol has moved.
-    plan: tuple[Solved, ...] = ()
-    # An equation was met only by making a whole matrix zero.
+    plan: tuple[Step, ...] = ()
+    # An equation was met only by a special solution, such as a zero matrix.
     degenerate: bool = False
     # Equations with an exact solution somewhere inside the balls of the point.
     enclosed: tuple[Relation, ...] = ()
@@ -44,6 +51,19 @@ class Sample(NamedTuple):
             point={**self.point, **values},
             enclosed=tuple(r for r in self.enclosed if not any(symbol in values for symbol in r.free)),
         )
+
+    def following(self, step: Step) -> Sample:
+        """With the step in its plan, in place of those that it supersedes."""
+        return self._replace(plan=(*(old for old in self.plan if old.relations[-1] not in step.relations), step))
+
+    def certified(self, equation: Relation) -> Sample:
+        return self._replace(enclosed=(*self.enclosed, equation))
+
+
+def midpoint(held: Held) -> Held:
+    if is_exact(held):
+        return held
+    return fmpq_mat(held.nrows(), held.ncols(), [simplest_near(centre(x), 10**15) for x in held.entries()])
 
 
 def is_exact(held: Held) -> bool:

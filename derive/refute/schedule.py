@@ -8,7 +8,7 @@ from itertools import islice, product
 from derive.refute.space import Space
 from derive.refute.structure import structure_of
 from derive.refute.styles import POWERS_OF_TEN
-from derive.tree import Property, Sign
+from derive.tree import Call, Fold, Property, Sign
 
 Sizes = tuple[int, ...]
 GRID_POINTS = 27
@@ -82,24 +82,33 @@ class Schedule:
             64,
             *(k * 10**p for p in POWERS_OF_TEN[:11] for k in (3, 10)),
         ]
+        rng, own, dimensions = self.space.rng, self.space.own, self.space.dimensions
+        free = [place for place in own if place not in dimensions and place not in self.space.indices]
         wishes = []
         for value in values:
-            for place in self.space.own:
-                if place not in self.space.dimensions:
-                    signed = Property.NONNEGATIVE not in self.space.rules.counts[place].properties
-                    rest = self.space.rng.randint(1, 3)
-                    wishes += [self.one_at(place, v, rest) for v in ((value, -value) if signed else (value,))]
+            for place in free:
+                signed = Property.NONNEGATIVE not in self.space.rules.counts[place].properties
+                wishes += [self.one_at(place, v, rng.randint(1, 3)) for v in ((value, -value) if signed else (value,))]
+            if len(free) > 1:
+                wishes.append([value + rng.randint(0, value // 4) if place in free else 2 for place in own])
         return self.fitted(wishes)
 
+    def past_constants(self) -> int:
+        """A size beyond which no constant of the claim can stand in for it, for its root or for its logarithm."""
+        claim = self.space.survey
+        height = max((int(max(c.p, c.q)) for c in claim.constants), default=1)
+        slow_growth = height > 2 and claim.kinds & {Call, Fold}
+        return min(LARGEST_DIMENSION, max(16, 2 * height**2, 3 ** min(height, 10) if slow_growth else 0))
+
     def largest(self, steps: float) -> Iterator[Sizes]:
-        """Each dimension alone, then all together, as large as so many steps allow; and a size on the way."""
-        dimensions = self.space.dimensions
+        """Each dimension alone, then all together, past the constants if so many steps allow; and a size on the way."""
+        dimensions, top = self.space.dimensions, self.past_constants()
         for places in [[place] for place in dimensions] + [dimensions] * (len(dimensions) > 1):
             ladder, value = [], 8
-            while value <= LARGEST_DIMENSION:
+            while value <= top + top // 4:
                 sizes = self.space.fit([value if place in places else 2 for place in self.space.own])
                 if sizes is None or self.space.steps(sizes) > steps:
                     break
                 ladder.append(sizes)
                 value += value // 4
-            yield from dict.fromkeys(ladder[len(ladder) // 3 :: len(ladder)] + ladder[-1:] if ladder else ())
+            yield from dict.fromkeys([ladder[len(ladder) // 3], ladder[-1]] if len(ladder) > 5 else ladder[-1:])

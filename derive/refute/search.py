@@ -18,9 +18,10 @@ PROBE_POINTS = 3
 PROBE_DRAWS = 10
 ROUGH_DIGITS = 15
 SHOWN_SIZES = 8
-# What a comparison is taken to cost, when its result shows that the tree understated it.
+LARGEST_SHOWN = 10**6
+PROBE_STEPS = 300_000
+QUICK_STEPS = 3_000
 SAMPLING_STEPS = 30_000
-QUADRATURE_STEPS = 2_000
 
 
 class Failure(NamedTuple):
@@ -46,14 +47,16 @@ class Search:
         self.drawn = 0
         self.trouble = ""  # why the last comparison had no result
         self.doubt = ""  # a failure that is no counterexample
-        self.surcharge = 0.0
+        self.meter = self.space.meter
+
+    @property
+    def somewhere_defined(self) -> bool:
+        return self.drawn > len(self.undefined)
 
     def compare(self, sample: Sample, digits: int) -> Comparison:
-        comparison = compare(self.relation, sample.point, digits)
+        comparison = compare(self.relation, sample.point, digits, self.meter.arithmetic)
         if comparison.tolerance is not None:
-            self.surcharge += SAMPLING_STEPS
-        elif comparison.digits is not None and self.space.claim.involves_chance:
-            self.surcharge += QUADRATURE_STEPS
+            self.meter.charge(SAMPLING_STEPS)
         return comparison
 
     def test(self, sample: Sample, style: Style, digits: int | None = None) -> Comparison | None:
@@ -133,6 +136,7 @@ class Search:
     def trials(self) -> Trials:
         counts, own = self.space.rules.counts, self.space.own
         sizes = sorted({tuple(sample.sizes[place] for place in own) for sample, _ in self.agreed}, key=_by_total)
+        sizes = [values for values in sizes if max(values, default=0) <= LARGEST_SHOWN] or sizes[:1]
         spread = sizes[:: len(sizes) // SHOWN_SIZES + 1]
         named = (zip(own, values, strict=True) for values in dict.fromkeys([*spread, sizes[-1]]) if values)
         comparisons = [comparison for _, comparison in self.agreed]
@@ -148,20 +152,22 @@ class Search:
 def probe(goal: Goal, digits: int = 50, shrink: bool = True) -> Findings:
     """A few small generic points. Its `trials` cross-check a proof, and are too few to stand alone."""
     search = Search(goal, digits)
-    slow = search.space.claim.analytic
+    search.meter.limit = PROBE_STEPS
     try:
         for sample in search.space.stream():
-            search.test(sample, SMALL, min(digits, ROUGH_DIGITS) if slow else digits)
-            slow = slow or search.surcharge > 0
-            failed = search.drawn - len(search.agreed) - len(search.undefined)
-            if search.doubt or search.drawn >= PROBE_DRAWS or len(search.agreed) + failed >= PROBE_POINTS - slow:
+            search.test(sample, SMALL, min(digits, ROUGH_DIGITS) if search.space.claim.analytic else digits)
+            settled = search.drawn - len(search.undefined)
+            enough = (
+                PROBE_POINTS if search.meter.steps < QUICK_STEPS else 2 if search.meter.steps < SAMPLING_STEPS else 1
+            )
+            if search.doubt or search.drawn >= PROBE_DRAWS or settled >= enough:
                 break
     except Refuted as found:
         return search.report(found.failure, shrink)
     if not search.drawn:
         return search.nothing_drawn()
     if search.doubt or not search.agreed:
-        return Findings(obstacle=search.doubt or search.trouble)
+        return Findings(obstacle=search.doubt or search.trouble, admissible=search.somewhere_defined)
     return Findings(trials=search.trials())
 
 

@@ -10,6 +10,7 @@ from math import log2, sqrt
 from flint import fmpq, fmpq_mat
 
 from derive.evaluate import Undefined, Unsupported
+from derive.refute.cost import MOST_STEPS
 from derive.refute.gauge import possible
 from derive.refute.sample import Held, Sample, is_exact, like, members, with_member
 from derive.refute.search import ROUGH_DIGITS, Failure, Search
@@ -54,7 +55,8 @@ class Shrinker:
         self.search, self.space, self.best = search, search.space, failure
         self.key = simplicity(failure.sample)
         self.symbols = [symbol for symbol in self.space.symbols if not is_count(symbol)]
-        self.work, self.offers = -search.surcharge, 0
+        self.meter, self.start, self.offers = search.meter, search.meter.steps, 0
+        self.meter.limit = MOST_STEPS
         # A gap that shows only in late digits needs them all.
         comparison = failure.comparison
         wide = self.space.claim.analytic and abs(comparison.margin) > 1e-6 * comparison.scale
@@ -63,6 +65,10 @@ class Shrinker:
     @property
     def sample(self) -> Sample:
         return self.best.sample
+
+    @property
+    def work(self) -> float:
+        return self.meter.steps - self.start
 
     def run(self) -> Failure:
         with suppress(Spent):
@@ -94,8 +100,8 @@ class Shrinker:
         if candidate is None or (key := simplicity(candidate)) >= self.key:
             return False
         self.offers += 1
-        self.work += self.space.steps(candidate.sizes)
-        if self.offers > FEWEST_OFFERS and self.work + self.search.surcharge > STEPS:
+        self.meter.charge(self.space.steps(candidate.sizes) / 2)
+        if self.work > STEPS * (1 if self.offers > FEWEST_OFFERS else 5):
             raise Spent
         try:
             comparison = self.search.compare(candidate, self.digits)
@@ -108,25 +114,14 @@ class Shrinker:
         return True
 
     def offer_values(self, values: dict[Symbol, Held]) -> bool:
-        changed, gauge = self.sample.changed(values), self.space.region.gauge
-        if not possible(changed.point, values):
+        changed = self.sample.changed(values)
+        if not possible(changed.point, values) or self.work > STEPS:
             return False
-        before = gauge.evaluations
-        repaired = self.space.repaired(changed, list(values)[:1]) if self.space.bearing else changed
-        self.work += (gauge.evaluations - before) * self.space.steps(changed.sizes) / 2
-        return self.offer(repaired)
+        return self.offer(self.space.repaired(changed, list(values)[:1]) if self.space.bearing else changed)
 
     def redraw(self, sizes: tuple[int, ...], styles: tuple[Style, ...]) -> bool:
-        gauge = self.space.region.gauge
-        for style in styles:
-            before = gauge.evaluations
-            drawn = self.space.draw(sizes, style)
-            self.work += (gauge.evaluations - before) * self.space.steps(sizes) / 2
-            if self.offer(drawn):
-                return True
-            if self.work > STEPS / 2:
-                break
-        return False
+        """It leaves half of the budget to the passes that edit."""
+        return any(self.offer(self.space.draw(sizes, style)) for style in styles if self.work < STEPS / 2)
 
     def try_smallest_sizes(self) -> None:
         space = self.space
@@ -135,7 +130,8 @@ class Shrinker:
         for sizes in sorted((sizes for sizes in fits if sizes is not None), key=sum):
             if sum(sizes) >= self.key[1] and self.sample.exact:
                 return
-            styles = (ONES, SMALL) if self.best.style.generic else (ONES, TINY, SMALL, BITS, *[self.best.style] * 4)
+            special = (TINY, BITS, self.best.style) * (5 if sum(sizes) > len(sizes) else 1)
+            styles = (ONES, SMALL) if self.best.style.generic else (ONES, SMALL, *special)
             if self.offer(self.resized(sizes)) or self.redraw(sizes, styles):
                 return
 
@@ -145,12 +141,12 @@ class Shrinker:
         for places in ([own] if len(own) > 1 else []) + [[place] for place in own]:
             step = max(abs(self.sample.sizes[place]) for place in places) // 2
             while step:
-                wish = [
-                    size - step * (k in places) * (1 if size > 0 else -1) for k, size in enumerate(self.sample.sizes)
-                ]
-                sizes = tuple(wish)
-                lowered = self.space.rules.allow(sizes) and (
-                    self.offer(self.resized(sizes)) or self.redraw(sizes, (ONES, self.best.style))
+                old = self.sample.sizes
+                sizes = self.space.fit(old[k] - step * (k in places) * (1 if old[k] > 0 else -1) for k in own)
+                lowered = (
+                    sizes is not None
+                    and sum(map(abs, sizes)) < sum(map(abs, old))
+                    and (self.offer(self.resized(sizes)) or self.redraw(sizes, (ONES, self.best.style)))
                 )
                 step = step if lowered else step // 2
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat
 
 from derive.refute import linear, patterns
-from derive.refute.gauge import INEQUALITIES, STRICT, Gauge, possible
+from derive.refute.gauge import INEQUALITIES, STRICT, Gauge, possible, restored
+from derive.refute.linear import Solved
 from derive.refute.lines import Slide, lines_through
-from derive.refute.sample import Held, Sample, Solved, is_exact, like, members
+from derive.refute.sample import Held, Sample, is_exact, like, members
 from derive.refute.sizes import is_count
 from derive.refute.structure import structure_of
 from derive.refute.styles import Style
@@ -20,6 +21,7 @@ from derive.tree import ORDERS, SCALAR, Property, Relation, Sign, Symbol
 from numeric import samplers
 from numeric.samplers import Form
 
+HOPELESS = 8
 _SLACK_SCALES = (fmpq(1), fmpq(1, 100), fmpq(1, 10**6))
 
 
@@ -29,6 +31,7 @@ class Move(NamedTuple):
     tier: int
     key: tuple[object, ...]
     candidates: Callable[[], Iterable[Sample | None]]
+    special: bool = False  # its solutions are unlikely to be all that there are
 
 
 class Solver:
@@ -36,26 +39,34 @@ class Solver:
 
     def __init__(self, gauge: Gauge, constants: Callable[[], Sequence[fmpq]], rng: Random) -> None:
         self.gauge, self.constants, self.rng = gauge, constants, rng
-        self.failures: dict[tuple[object, ...], int] = {}
+        self.penalties: dict[tuple[object, ...], float] = {}
+        self.proven: set[tuple[object, ...]] = set()
 
     def meet(self, sample: Sample, relation: Relation, met: Sequence[Relation], style: Style) -> Sample | None:
         """The sample moved so that the relation holds, and those already met still do."""
         moves = list(_Moves(self, sample, relation, met, style))
         jitter = 1 if style.generic else 2.5
-        moves.sort(key=lambda m: m.tier + self.failures.get((relation, *m.key), 0) / 2 + jitter * self.rng.random())
+        moves.sort(key=lambda m: m.tier + self.penalties.get((relation, *m.key), 0) + jitter * self.rng.random())
         fallback = None
         for move in moves:
-            if fallback is not None and move.tier > 2:
+            key = (relation, *move.key)
+            if (
+                fallback is not None
+                and move.tier > 2
+                or self.penalties.get(key, 0) > HOPELESS * (1 + self.rng.random())
+            ):
                 continue
             found = next((c for c in move.candidates() if c and self.sound(sample, c, [relation, *met])), None)
-            key = (relation, *move.key)
-            self.failures[key] = 0 if found else self.failures.get(key, 0) + 1
-            if found is not None and _is_trivial(sample, found, relation):
-                fallback = found._replace(degenerate=True)
-                if not style.generic and self.rng.random() < 0.3:
-                    break
-            elif found is not None:
+            if found is None:
+                self.penalties[key] = 0 if key in self.proven else self.penalties.get(key, 0) + 0.5
+                continue
+            self.penalties[key] = 0
+            self.proven.add(key)
+            if not (move.special or _is_trivial(sample, found, relation)):
                 return found
+            fallback = found._replace(degenerate=True)
+            if not style.generic and self.rng.random() < 0.5:
+                break
         return fallback
 
     def sound(self, before: Sample, after: Sample, relations: Sequence[Relation]) -> bool:
@@ -121,20 +132,24 @@ class _Moves:
         square = symbol.shape.is_square
         if square and self.relation.left.shape == symbol.shape:
             yield Move(1, ("polynomial", symbol), partial(self.polynomial, symbol))
+        alone, structure = (symbol,), structure_of(symbol.properties)
         for form in patterns.BROAD + patterns.BROAD_SQUARE * square:
-            tier = 1 if form is samplers.orthonormal and (columns == 1 or not single) else 3
-            yield Move(tier, (form, symbol), partial(self.patterned, symbol, form, self.style))
-        low = self.style._replace(low_rank=True)
-        yield Move(3, ("low rank", symbol), partial(self.patterned, symbol, structure_of(symbol.properties).form, low))
+            likely = form is samplers.orthonormal and (columns == 1 or not single)
+            yield Move(1 if likely else 3, (form, alone), partial(self.patterned, alone, form), single and not likely)
+        yield Move(3, ("low rank", symbol), partial(self.patterned, alone, structure.form, low_rank=True))
         for form in patterns.NARROW + patterns.NARROW_SQUARE * square:
-            yield Move(4, (form, symbol), partial(self.patterned, symbol, form, self.style))
+            yield Move(4, (form, alone), partial(self.patterned, alone, form), single or not symbol.properties)
+        alike = tuple(other for other in self.unknowns if other.shape == symbol.shape)
+        if len(alike) > 1 and symbol == alike[0] and not self.style.generic:
+            for form in (*patterns.BROAD, *(patterns.BROAD_SQUARE + patterns.NARROW_SQUARE) * square):
+                yield Move(2, (form, alike), partial(self.patterned, alike, form), special=True)
         for other in self.unknowns:
             if other != symbol and other.shape == symbol.shape and not (symbol.count or other.count):
                 yield Move(2, ("image", symbol, other), partial(self.imitating, symbol, other))
 
-    def placed(self, symbol: Symbol, value: Held) -> Sample | None:
-        moved = self.sample.changed({symbol: value})
-        return linear.restored(self.gauge, moved, [symbol]) if possible(moved.point, [symbol]) else None
+    def placed(self, values: dict[Symbol, Held]) -> Sample | None:
+        moved = self.sample.changed(values)
+        return restored(self.gauge, moved, list(values)) if possible(moved.point, values) else None
 
     def solving(self, unknowns: tuple[Symbol, ...], inverted: bool = False) -> Iterator[Sample | None]:
         """Together with the earlier equations in these unknowns; or alone, and then those again in others."""
@@ -145,7 +160,7 @@ class _Moves:
         yield self.restoring(alone, unknowns) if earlier else alone
 
     def restoring(self, solved: Sample | None, unknowns: tuple[Symbol, ...]) -> Sample | None:
-        return None if solved is None else linear.restored(self.gauge, solved, unknowns)
+        return None if solved is None else restored(self.gauge, solved, unknowns)
 
     def with_slack(self, symbol: Symbol) -> Iterator[Sample | None]:
         gap = self.gauge.gap(self.relation, self.sample.point)
@@ -166,32 +181,43 @@ class _Moves:
             task = Solved((self.relation,), (symbol,), drawn[0] * scale)
             yield self.restoring(linear.solve(self.gauge, self.sample, task), (symbol,))
 
-    def sliding(self, symbol: Symbol, how: Callable[[Slide, Sequence[fmpq]], Iterator[Sample]]) -> Iterator[Sample]:
-        for line in lines_through(self.sample, symbol, self.relation, self.rng):
-            yield from how(Slide(self.gauge, self.sample, self.relation, line, self.rng), self.constants())
+    def sliding(
+        self, symbol: Symbol, how: Callable[[Slide, Sequence[fmpq], Random], Iterator[Sample]]
+    ) -> Iterator[Sample]:
+        for line in lines_through(self.gauge, self.sample, symbol, self.relation, self.rng):
+            yield from how(Slide(self.gauge, self.sample, self.relation, line), self.constants(), self.rng)
 
     def polynomial(self, symbol: Symbol) -> Iterator[Sample | None]:
         for value in patterns.polynomial_roots(self.gauge, self.sample, self.relation, symbol, self.style, self.rng):
-            yield self.placed(symbol, value)
+            yield self.placed({symbol: value})
 
-    def patterned(self, symbol: Symbol, form: Form, style: Style) -> Iterator[Sample | None]:
-        """The symbol drawn from a family; then scaled, or with another symbol solved for to match."""
-        held, structure = self.sample.point[symbol], structure_of(symbol.properties)
-        sources = tuple(structure.source(form, m.nrows(), m.ncols(), style, self.rng) for m in members(held))
-        value = like(held, [source.matrix for source in sources])
-        moved = self.placed(symbol, value)
+    def patterned(self, symbols: tuple[Symbol, ...], form: Form, low_rank: bool = False) -> Iterator[Sample | None]:
+        """The symbols drawn from a family; then scaled, or with another symbol solved for to match."""
+        point, style = self.sample.point, self.style._replace(low_rank=low_rank or self.style.low_rank)
+        sources = {
+            s: tuple(
+                structure_of(s.properties).source(form, m.nrows(), m.ncols(), style, self.rng)
+                for m in members(point[s])
+            )
+            for s in symbols
+        }
+        moved = self.placed({s: like(point[s], [source.matrix for source in sources[s]]) for s in symbols})
         if moved is None:
             return
-        moved = moved._replace(sources={**moved.sources, symbol: sources})
-        yield moved
-        if form is samplers.orthonormal and type(value) is fmpq_mat:
-            multiple = patterns.rescaled(self.gauge, moved, self.relation, symbol, value)
-            yield None if multiple is None else self.placed(symbol, multiple)
+        yield (moved := moved._replace(sources={**moved.sources, **sources}))
+        if len(symbols) > 1:
+            return
+        if form is samplers.orthonormal:
+            multiple = patterns.rescaled(self.gauge, moved, self.relation, symbols[0])
+            # Balls cannot show a structure, but a multiple keeps the one that was just checked.
+            if multiple is not None and (is_exact(multiple) or not structure_of(symbols[0].properties).rigid):
+                scaled = self.placed({symbols[0]: multiple})
+                yield None if scaled is None else scaled.certified(self.relation)
         for other in self.unknowns:
-            if other != symbol:
+            if other not in symbols:
                 yield self.restoring(linear.solve(self.gauge, moved, Solved((self.relation,), (other,))), (other,))
 
     def imitating(self, symbol: Symbol, other: Symbol) -> Iterator[Sample | None]:
         model = self.sample.point[other]
         if type(model) is fmpq_mat:
-            yield from (self.placed(symbol, value) for value in patterns.images(model, self.style, self.rng))
+            yield from (self.placed({symbol: value}) for value in patterns.images(model, self.style, self.rng))

@@ -12,17 +12,18 @@ from flint import fmpq_mat
 from derive.evaluate import OPAQUE_SEED, Point, Truth, Undefined, Unsupported, compare
 from derive.model.claims import Goal
 from derive.refute.cost import MOST_STEPS, Cost
-from derive.refute.gauge import Exhausted, chance, possible
+from derive.refute.gauge import DIGITS, Exhausted, chance, possible, restored
 from derive.refute.region import Region
 from derive.refute.sample import Sample
 from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count, rank_rules
 from derive.refute.styles import FRACTIONS, GENERIC, HANDY, POSITIVE, SMALL, SPECIAL, UNIT, Style
 from derive.refute.survey import Survey
-from derive.tree import Relation, Symbol, size_symbol
+from derive.tree import Entry, Member, Relation, Symbol, bare, size_symbol
 
 SEED = 20
 ALWAYS_AFFORDABLE = 8
 PATIENCE = 12
+STEPS_PER_SYMBOL = 25
 EVALUATIONS_PER_REPAIR = 300
 
 
@@ -47,6 +48,8 @@ class Space:
         self.own = [place for place, count in enumerate(self.rules.counts) if count in self.symbols]
         self.region = Region(self.symbols, self.bearing, _seeds(self.survey), self.rng)
 
+        self.meter = self.region.gauge.meter
+
         self.asides: list[tuple[Relation, ...]] = []
         others = [relation for relation in others if relation not in self.bearing]
         while others:
@@ -68,6 +71,14 @@ class Space:
         letters = {size_symbol(letter) for size in sizes for letter in size.letters}
         return [place for place in self.own if self.rules.counts[place] in letters]
 
+    @cached_property
+    def indices(self) -> list[int]:
+        """The places of the counts that pick out an entry or a member."""
+        used = {
+            bare(index) for node in self.survey.nodes if isinstance(node, Entry | Member) for index in node.children[1:]
+        }
+        return [place for place in self.own if self.rules.counts[place] in used]
+
     def steps(self, sizes: Sequence[int]) -> float:
         return self.cost.at({self.rules.counts[place]: sizes[place] for place in self.own})
 
@@ -88,7 +99,9 @@ class Space:
         if not small and self.steps(sizes) > MOST_STEPS:
             self.too_large = True
             return None
-        return self.region.draw(self.rules.counts, sizes, style)
+        sample = self.region.draw(self.rules.counts, sizes, style)
+        self.meter.charge(STEPS_PER_SYMBOL * len(self.symbols))
+        return sample
 
     def completed(self, sample: Sample) -> Sample | None:
         """With values for the symbols of the other assumptions too, if these allow the claim's sizes."""
@@ -121,9 +134,12 @@ class Space:
         if not (self.rules.allow(sample.sizes) and possible(sample.point, self.symbols)):
             return False
         try:
-            return all(r in sample.enclosed or compare(r, sample.point).truth is Truth.TRUE for r in self.bearing)
+            return all(r in sample.enclosed or self.surely(r, sample.point) for r in self.bearing)
         except (Undefined, Unsupported):
             return False
+
+    def surely(self, relation: Relation, point: Point) -> bool:
+        return compare(relation, point, DIGITS, self.meter.arithmetic).truth is Truth.TRUE
 
     def repaired(self, sample: Sample, moved: Sequence[Symbol] | None) -> Sample | None:
         """A changed sample that meets the assumptions again: the symbols that were solved for follow the others."""
@@ -131,8 +147,6 @@ class Space:
             return sample
         if not sample.plan:
             return None
-        from derive.refute.linear import restored
-
         self.region.gauge.allow(EVALUATIONS_PER_REPAIR)
         try:
             solved = restored(self.region.gauge, sample, moved)

@@ -45,6 +45,7 @@ class Structure:
         self.diagonal = self.upper + self.lower + abs(self.mirror) > 1
         self.only_signs = properties in Property.POSITIVE
         self.curved = self.idempotent or self.orthonormal
+        self.rigid = self.curved or self.integer
         # Each rank of a projection, and each signature of a reflection, is a family of its own.
         self.any_rank = (self.idempotent and not self.full_rank) or (self.orthonormal and self.mirror == 1)
         self.core = self._core()
@@ -155,7 +156,7 @@ _ANY_SHAPE: tuple[Form, ...] = (
     lambda raw, rank: eye(raw.nrows(), raw.ncols()) * raw[0, 0],
     lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: 1),
     lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: raw[0, 0]),
-    lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: fmpq(1, (i + 1) * (j + 1))),
+    lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: i + j + 1),
     samplers.diagonal,
     samplers.upper,
     samplers.permutation,

@@ -46,7 +46,7 @@ HANDY = Style((-2, -1, 0, 1, 1, 2, 2, 3))
 HALVES = Style((-2, -1, 1, 1, 2, 3, 4), 2)
 IDENTITY = Style((1,), special=1, form=lambda raw, rank: eye(raw.nrows(), raw.ncols()))
 HARMONIC = Style(
-    (1,), special=1, form=lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: fmpq(1, i + j + 1))
+    (1,), special=1, form=lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: fmpq(10_000 // (i + j + 1)))
 )
 # Stands for the points of an optimiser, which may be of any scale.
 OPTIMISED = Style(_SMALL, spread=2)
@@ -58,8 +58,11 @@ SPECIAL = (
     TINY,
     LOW_RANK,
     Style(_SMALL, special=0.6),
+    Style(_SMALL, shift=-1),
     TIGHT,
     Style(_SMALL, spread=1),
+    Style(_SMALL, shift=1),
+    Style(_SMALL, shift=-2),
     BITS,
     Style(range(-9, 10), 7, low_rank=True, tight=True),
     Style(_TINY, special=0.5, tight=True),
