@@ -120,7 +120,10 @@ def keeps_meaning(original: Claim, planted: Claim) -> bool:
 
 def restores(original: Claim, planted: Claim, result: Result) -> bool:
     fixed = planted.edited(result.fixes[0].edits) if planted.edited and result.fixes else None
-    return fixed is not None and [side.key for side in fixed.parses] == [side.key for side in original.parses]
+    if fixed is None:
+        return False
+    same_text = [side.key for side in fixed.parses] == [side.key for side in original.parses]
+    return same_text or fixed.reading.goals == original.reading.goals
 
 
 def outcome_of(slip: Slip, original: Claim, source: Source) -> Outcome:

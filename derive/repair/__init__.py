@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.decide import decide_goal
 from derive.model.claims import Claim, Goal
 from derive.model.results import Options, Result
-from derive.repair.search import Neighbour, Search
+from derive.repair.search import Neighbour, repairs_of
 from derive.tree import Relation, Sign
 
 __all__ = ["with_fixes"]
@@ -23,7 +23,7 @@ def with_fixes(claims: Sequence[Claim], results: Sequence[Result], options: Opti
             continue
         before = links[place - 1] if place and _adjacent(claims[place - 1], claim) else None
         after = links[place + 1] if place + 1 < len(links) and _adjacent(claim, claims[place + 1]) else None
-        repairs = Search(claim, (before, after), options).run()
+        repairs = repairs_of(claim, (before, after), options)
         fault = repairs[0].fault if repairs else None
         mended[place] = replace(mended[place], fixes=tuple(r.fix for r in repairs), fault=fault or result.fault)
         if after and after.result.verdict.fails:

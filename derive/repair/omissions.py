@@ -117,7 +117,7 @@ def _offsets(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
     # In `n - 1` the number is edited instead.
     offset = {t.before.site.span for t in anatomy.terms if t.before and t.body.syntax.kind is Kind.NUMBER}
     for site in anatomy.atoms:
-        if site.path and site.maybe_scalar and site.syntax.kind is not Kind.NUMBER and site.span not in offset:
+        if site.maybe_scalar and site.syntax.kind is not Kind.NUMBER and site.span not in offset:
             for latex, step in ((" - 1", -1), (" + 1", 1)):
                 edits = pen.wrap(site, "", latex) if site.span in last else pen.wrap(site, "(", latex + ")")
                 description = f"write ${pen.written(site)}{latex}$ for {pen.quoted(site)}"

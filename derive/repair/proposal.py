@@ -13,6 +13,8 @@ from derive.tree import Expr, Span
 
 Change = tuple[Site, Callable[[Expr], Expr]]
 _ONE_TOKEN = re.compile(r".|\\[a-zA-Z]+")
+_TRANSPOSE = re.compile(r"\^(\{\s*)?(?:\\top|\\intercal|T|\\math(?:rm|sf)(?:\{T\}| T))(?(1)\s*\})")
+_NEARBY = 2000  # characters in which the author's way to write a transpose is looked for
 _QUOTED_LENGTH = 60
 
 
@@ -48,7 +50,10 @@ class Pen:
     def __init__(self, anatomy: Anatomy) -> None:
         self.text = anatomy.text
         marks = (self.text[f.base.span[1] : f.site.span[1]] for f in anatomy.factors if f.base and f.transposed)
-        self.transpose = next((mark for mark in marks if mark.startswith(("^", "'", "ᵀ", "\\"))), r"^\top")
+        own = next((mark for mark in marks if mark.startswith(("^", "'", "ᵀ", "\\"))), None)
+        end = anatomy.sides[1].span[1]
+        nearby = [found[0] for found in _TRANSPOSE.finditer(self.text, max(0, end - _NEARBY), end)]
+        self.transpose: str = own or (nearby[-1] if nearby else r"^\top")
 
     def written(self, part: Site | Syntax) -> str:
         return self.text[part.span[0] : part.span[1]]

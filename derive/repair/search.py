@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.decide import decide, decide_goal
 from derive.model.claims import Claim, Goal
-from derive.model.results import Fix, Options, Result, Verdict
+from derive.model.results import Fix, Options, Result
 from derive.model.source import Edit
 from derive.repair.anatomy import Anatomy
 from derive.repair.assumptions import stronger_goals
@@ -25,6 +25,7 @@ STEPS = 120_000
 STEPS_TO_REWRITE = 10
 READINGS = 150
 LADDERS = 8
+OTHER_READINGS = 2
 TIGHTEST_OF = 12
 # A repair that costs this much more than the best is no real alternative.
 SPREAD = 0.35
@@ -55,7 +56,7 @@ def _turn(proposal: Proposal) -> float:
     slow = any(
         isinstance(node, Integral | Limit) or isinstance(node, Fold) and node.high == INFINITY for node in path[:-1]
     )
-    return proposal.cost + 0.4 * slow
+    return proposal.cost + slow
 
 
 def is_copy(claim: Claim) -> bool:
@@ -65,9 +66,22 @@ def is_copy(claim: Claim) -> bool:
     return any(goal.relation.left == goal.relation.right for goal in claim.reading.goals)
 
 
-class Search:
-    def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options) -> None:
-        """`neighbours` are the links that share its left and its right side."""
+def repairs_of(claim: Claim, neighbours: Sequence[Neighbour | None], options: Options) -> list[Repair]:
+    """Best first. The claim fails under every reading, so the author's may be any of them."""
+    repairs = _Search(claim, neighbours, options, unusual=False).run()
+    if not any(repair.fix.edits for repair in repairs):
+        plausible = (reading for reading in claim.alternatives() if not (reading.provided or reading.fallback))
+        for reading in islice(plausible, OTHER_READINGS):
+            others = _Search(replace(claim, reading=reading), neighbours, options, unusual=True).run()
+            if any(repair.fix.edits for repair in others):
+                return others
+    return repairs
+
+
+class _Search:
+    def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options, unusual: bool) -> None:
+        """`neighbours` are the links that share its left and right side; `unusual` says that its reading is not the first."""
+        self.unusual = unusual
         self.claim, self.neighbours = claim, neighbours
         self.options = Options(options.digits, fixes=False)
         self.anatomy = Anatomy(claim)
@@ -187,7 +201,7 @@ class Search:
         if edited is None or not edited.reading.goals or (claim.link, edited.reading.goals) in self.tried:
             return None
         self.tried.add((claim.link, edited.reading.goals))
-        verdict = decide(replace(edited, alternatives=tuple), self.options).verdict
+        verdict = decide(edited if self.unusual else replace(edited, alternatives=tuple), self.options).verdict
         return (
             Fix(edited.statement, verdict, proposal.description, tuple(sorted(proposal.edits)))
             if verdict.holds
@@ -214,7 +228,7 @@ class Search:
             screen = Screen(goal, self.budget, refuted=False)
             if screen.probes and screen.admits(goal.relation) and self.ladders > 0:
                 self.ladders -= 1
-                verdict: Verdict = decide_goal(goal, self.options).verdict
+                verdict = decide_goal(goal, self.options).verdict
                 if verdict.holds:
                     latex = f"{self.claim.statement} \\quad \\text{{if {words}}}"
                     yield Repair(0, "assumption", Fix(latex, verdict, f"assume that {words}"), None)

@@ -100,7 +100,7 @@ def _factors(term: Term, pen: Pen) -> Iterator[Proposal]:
             cost = 1.05 if constant else 1.35 if site.syntax.kind is Kind.NAME else 1.7
             description = f"drop the factor {pen.quoted(site, 'that is marked')}"
             yield propose(cost, "factor", description, site, becomes(number(1)), pen.drop(term, place))
-        elif term.alone and not term.role and site.syntax.kind is Kind.NAME:
+        elif term.alone and not term.role and site.syntax.kind is Kind.NAME and not site.maybe_matrix:
             yield propose(1.4, "factor", f"write 1 for {pen.quoted(site)}", site, becomes(number(1)), pen.drop(term, 0))
     first = term.factors[0].site.syntax if term.factors else None
     if first and first.core.kind is not Kind.NUMBER and term.role != "limit":
