@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from flint import fmpq
+from math import factorial
 
-from numeric.arithmetic import Arithmetic
+from flint import fmpq, fmpq_mat
+
 from numeric.errors import Divergent, Undefined, Unsupported
-from numeric.probability.laws import DIVERGES, TWO, Gamma, Normal
-from numeric.probability.noise import Ring
+from numeric.linear import power
+from numeric.probability.laws import DIVERGES, TWO, Beta, Gamma, Normal
+from numeric.probability.noise import Noise, Ring
+from numeric.spectral import definiteness
 from numeric.values import HALF, ONE, ZERO, Rows, Scalar, divide, dot, is_zero, level, reciprocal, sign, standard_part
 
 NOT_A_COVARIANCE = "a covariance is not positive semidefinite"
@@ -68,40 +71,72 @@ def conditioning(ring: Ring, statistic: Scalar, value: Scalar) -> dict[int, Scal
     return {i: ring.variable(i) + covariance * surprise for i, covariance in zip(indices, covariances, strict=True)}
 
 
-def tilted(ring: Ring, factor: Scalar, exponent: Scalar) -> Scalar | None:
+def tilted(ring: Ring, factor: Scalar, exponent: Scalar, held: frozenset[int] = frozenset()) -> Scalar | None:
     """A scalar with the mean of `factor exp(exponent)` in which each exponential is of one variable, or None.
 
-    An exponential is absorbed into a law where that leaves the law in its family.
+    An exponential is absorbed into a law where that leaves the law in its family. `held` variables count as constants.
     """
     arithmetic = ring.arithmetic
-    if ring.owns(exponent) and (ring.derived(exponent.top) or ring.sources(exponent.bottom)):
+
+    def varies(x: Scalar) -> bool:
+        return ring.owns(x) and not ring.sources(x.top, x.bottom) <= held
+
+    top, bottom = ring.parts(exponent)
+    if ring.derived(top) or not ring.sources(bottom) <= held:
         return None
-    indices = sorted(ring.sources(ring.parts(exponent)[0]), key=lambda i: not isinstance(ring.law_of(i), Normal))
+    indices = sorted(ring.sources(top) - held, key=lambda i: (not isinstance(ring.law_of(i), Normal), i))
     for index in indices:
         top, bottom = ring.parts(exponent)
-        terms = [ring.lowered(ring.quotient(part, bottom)) for part in ring.coefficients(top, index)] + [ZERO] * 2
-        law, (exponent, linear, square) = ring.law_of(index), (terms + [ZERO])[:3]
-        quadratic = all(map(is_zero, terms[3:])) and not ring.owns(square)
+        terms = [ring.lowered(ring.quotient(part, bottom)) for part in ring.coefficients(top, index)] + [ZERO] * 3
+        law, (exponent, linear, square) = ring.law_of(index), terms[:3]
+        quadratic = all(map(is_zero, terms[3:])) and not varies(square)
         if isinstance(law, Normal) and quadratic:
-            shrinkage = _shrinkage(arithmetic, square * law.variance * TWO)
+            shrinkage = _shrinkage(ring, square * law.variance * TWO)
             variance = divide(law.variance, shrinkage)
             moved = ring.draw(Normal(variance)) + linear * variance
             exponent = exponent + linear * linear * variance * HALF
             factor = ring.substitute(factor, {index: moved}) * arithmetic.power(shrinkage, -HALF)
-        elif any(map(ring.owns, terms[1:])):
+        elif any(map(varies, terms[1:])):
             return None
         elif isinstance(law, Gamma) and quadratic and is_zero(terms[3 - law.degree]):
-            shrinkage = _shrinkage(arithmetic, terms[law.degree] * law.scale)
+            shrinkage = _shrinkage(ring, terms[law.degree] * law.scale)
             moved = ring.draw(Gamma(law.shape, divide(law.scale, shrinkage), law.degree))
             factor = ring.substitute(factor, {index: moved}) * arithmetic.power(shrinkage, -law.shape)
-        elif len(indices) == 1:
+        elif len(indices) == 1 or held:
             return None
         else:
             factor = factor * ring.call("exp", ring.quotient(top - top.subs({index: 0}), bottom))
     return factor * ring.call("exp", exponent)
 
 
-def _shrinkage(arithmetic: Arithmetic, growth: Scalar) -> Scalar:
-    if not arithmetic.symbolic and sign(standard_part(ONE - growth)) <= 0:
+def _shrinkage(ring: Ring, growth: Scalar) -> Scalar:
+    if not ring.arithmetic.symbolic and not ring.owns(growth) and sign(standard_part(ONE - growth)) <= 0:
         raise Divergent(DIVERGES)
     return ONE - growth
+
+
+def by_laplace_transform(x: Noise, knot: frozenset[int]) -> Scalar | None:
+    """For a divisor qᵏ, with q a positive quadratic in normal variables: 1/qᵏ is the integral of tᵏ⁻¹ exp(-tq)/Γ(k).
+
+    The result has the same mean, and only t = u/(1 - u) in its functions, with u uniform.
+    """
+    ring, indices = x.ring, sorted(knot)
+    factors = [(factor, times) for factor, times in ring.factors(x.bottom) if ring.sources(factor) & knot]
+    if len(factors) != 1 or any(f.sources & knot for f in ring.derived(x.top, x.bottom).values()):
+        return None
+    ((form, order),) = factors
+    if form.total_degree() != 2 or ring.used(form) != indices or not all(type(ring.law_of(i)) is Normal for i in knot):
+        return None
+    slopes = [form.derivative(i) for i in indices]
+    hessian = [[ring.fraction(slope.derivative(j)) for j in indices] for slope in slopes]
+    *linear, constant = (ring.fraction(p.subs(dict.fromkeys(indices, 0))) for p in (*slopes, form))
+    bordered = fmpq_mat([[*row, b] for row, b in zip(hessian, linear, strict=True)] + [[*linear, 2 * constant]])
+    rank = fmpq_mat(hessian).rank()
+    # The mean must converge absolutely: q stays away from zero, or vanishes only on a thin enough set.
+    if definiteness(bordered) < 0 or (bordered.rank() == rank and rank <= 2 * order):
+        return None
+    held = frozenset((len(ring.variables),))
+    stretch = reciprocal(ONE - ring.draw(Beta(ONE, ONE)))
+    time = stretch - ONE
+    weight = power(time, order - 1) * stretch * stretch * fmpq(1, factorial(order - 1))
+    return tilted(ring, ring.fraction(x.top, x.bottom / form**order) * weight, -time * ring.fraction(form), held)

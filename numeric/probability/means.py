@@ -11,7 +11,7 @@ from flint import fmpq
 from numeric.errors import Divergent, Unsupported
 from numeric.linear import power
 from numeric.probability.finite import FiniteLaw
-from numeric.probability.gaussian import tilted
+from numeric.probability.gaussian import by_laplace_transform, tilted
 from numeric.probability.laws import Poisson
 from numeric.probability.noise import Derived, Drawn, Noise, Polynomial, Ring
 from numeric.values import HALF, ONE, ZERO, Scalar, reciprocal
@@ -78,11 +78,9 @@ def _knots(x: Noise, functions: dict[int, Derived]) -> list[frozenset[int]]:
     """A continuous variable that only divides as a power needs no untying."""
     ring, knots = x.ring, list[frozenset[int]]()
     ties = [function.sources for function in functions.values()]
-    content = x.bottom.term_content()
-    ties += [frozenset((i,)) for i in ring.used(content) if isinstance(ring.law_of(i), Poisson)]
+    ties += [frozenset((i,)) for i in ring.used(x.bottom.term_content()) if isinstance(ring.law_of(i), Poisson)]
     if len(x.bottom) > 1:
-        ring.spend(100 * len(x.bottom))
-        ties += [ring.sources(factor) for factor, _ in (x.bottom / content).factor()[1]]
+        ties += [ring.sources(factor) for factor, _ in ring.factors(x.bottom) if len(factor) > 1]
     for tie in filter(None, ties):
         knots = [knot for knot in knots if not knot & tie] + [tie.union(*(knot for knot in knots if knot & tie))]
     return knots
@@ -97,7 +95,8 @@ def _untied(x: Noise, knot: frozenset[int], functions: dict[int, Derived]) -> Sc
         return averaged_over(x, *knot)
     from numeric.probability.statistics import on_one_statistic
 
-    return on_one_statistic(x, knot)
+    reduced = on_one_statistic(x, knot)
+    return by_laplace_transform(x, knot) if reduced is None else reduced
 
 
 def _without_exponentials(x: Noise, knot: frozenset[int], functions: dict[int, Derived]) -> Scalar | None:

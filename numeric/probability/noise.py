@@ -7,6 +7,7 @@ is any scalar of a lower level that is not rational, so that means commute with 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -32,8 +33,9 @@ from numeric.values import (
 )
 
 Polynomial: TypeAlias = Any
-TERM_BUDGET = 1_500_000
-TERMS_PER_STEP = 100
+TERM_BUDGET = 1_000_000
+TERMS_PER_STEP = 25
+CALL_TERMS = 20  # what a call into flint costs by itself
 MAX_DEGREE = 400
 
 
@@ -80,6 +82,10 @@ class Guarded(Unsupported):
         self.ring, self.guards = ring, guards
 
 
+def is_constant(polynomial: Polynomial) -> bool:
+    return len(polynomial) <= 1 and bool(polynomial.total_degree() <= 0)
+
+
 class Ring:
     def __init__(self, arithmetic: Arithmetic, capacity: int, terms: int = TERM_BUDGET) -> None:
         self.arithmetic, self.capacity, self.level = arithmetic, capacity, next_level()
@@ -87,14 +93,15 @@ class Ring:
         self.one = self.context.constant(1)
         self.variables: list[Drawn | Derived | Constant] = []
         self._constants: dict[int, Polynomial] = {}
-        self._terms_left = terms
+        self._factored: list[tuple[Polynomial, list[tuple[Polynomial, int]]]] = []
+        self._terms_left, self._width = terms, 1 + capacity // 100  # more variables make each term longer
 
     def spend(self, terms: int) -> None:
-        self._terms_left -= terms
-        if self._terms_left < 0:
+        before = self._terms_left
+        self._terms_left = left = before - terms * self._width - CALL_TERMS
+        if left < 0:
             raise TooLong
-        if terms > TERMS_PER_STEP:
-            self.arithmetic.spend(terms // TERMS_PER_STEP)
+        self.arithmetic.spend(before // TERMS_PER_STEP - left // TERMS_PER_STEP)
 
     def _add(self, variable: Drawn | Derived | Constant) -> Noise:
         if len(self.variables) == self.capacity:
@@ -137,10 +144,8 @@ class Ring:
     def fraction(self, top: Polynomial, bottom: Polynomial | None = None) -> Scalar:
         """Of coprime polynomials."""
         if bottom is None or bottom is self.one:
-            return (
-                (top.leading_coefficient() if top else ZERO) if top.total_degree() <= 0 else Noise(self, top, self.one)
-            )
-        if bottom.total_degree() <= 0 or not top:
+            return (top.leading_coefficient() if top else ZERO) if is_constant(top) else Noise(self, top, self.one)
+        if is_constant(bottom) or not top:
             return self.fraction(top / bottom.leading_coefficient())
         return Noise(self, top, bottom)
 
@@ -154,6 +159,22 @@ class Ring:
         if len(a) > 1 and len(b) > 1:
             self.spend(40 * (len(a) + len(b)))
         return a.gcd(b)
+
+    def factors(self, polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
+        """The irreducible ones, each with its multiplicity."""
+        if is_constant(polynomial):
+            return []
+        for known, factors in self._factored:
+            if known == polynomial:
+                return factors
+        self.spend(400 * len(polynomial))
+        self._factored.append((polynomial, polynomial.factor()[1]))
+        return self._factored[-1][1]
+
+    def separated(self, polynomial: Polynomial, sources: frozenset[int]) -> tuple[Polynomial, Polynomial]:
+        """The product of its factors that depend on some of the sources, and the rest."""
+        inside = prod((f**times for f, times in self.factors(polynomial) if self.sources(f) & sources), start=self.one)
+        return inside, polynomial / inside
 
     def used(self, *polynomials: Polynomial) -> list[int]:
         count = len(self.variables)
@@ -178,6 +199,7 @@ class Ring:
         """Of the powers of one variable, from the zeroth."""
         generator, found = self.context.gen(index), []
         while polynomial:
+            self.spend(len(polynomial))
             polynomial, remainder = divmod(polynomial, generator)
             found.append(remainder)
             if len(found) > MAX_DEGREE:
@@ -194,7 +216,6 @@ class Ring:
                 for exponent, coefficient in enumerate(self.coefficients(whole, index))
                 if coefficient
             }
-            self.spend(20 * len(terms))
         return terms
 
     def monomial(self, indices: Sequence[int], exponents: Sequence[int]) -> Polynomial:
@@ -223,7 +244,7 @@ class Ring:
 
     def _replaced(self, x: Noise, values: Mapping[int, Scalar]) -> Scalar:
         def horner(polynomial: Polynomial, indices: list[int]) -> Scalar:
-            if not indices or polynomial.total_degree() <= 0:
+            if not indices or is_constant(polynomial):
                 return self.fraction(polynomial)
             *lower, highest = self.coefficients(polynomial, indices[0])
             total = horner(highest, indices[1:])
@@ -231,7 +252,6 @@ class Ring:
                 total = total * values[indices[0]]
                 if coefficient:
                     total = total + horner(coefficient, indices[1:])
-            self.spend(20)
             return total
 
         top, bottom = (horner(part, [i for i in self.used(part) if i in values]) for part in (x.top, x.bottom))
@@ -328,6 +348,7 @@ class Noise(Extension):
             return Noise(ring, self.top + self.bottom * other, self.bottom) if other else self
         top, bottom = ring.parts(other)
         if bottom is self.bottom:
+            ring.spend((len(self.top) + len(top)) // 4)
             return ring.quotient(self.top + top, bottom)
         common = ring.gcd(self.bottom, bottom)
         mine, theirs = self.bottom / common, bottom / common

@@ -20,16 +20,15 @@ def on_one_statistic(x: Noise, knot: frozenset[int]) -> Scalar | None:
     """A scalar with the same mean, whose functions and divisors of the variables in `knot` are of one new variable."""
     ring = x.ring
     functions = {index: f for index, f in ring.derived(x.top, x.bottom).items() if f.sources <= knot}
-    inside, outside = ring.one, x.bottom
-    for factor, times in x.bottom.factor()[1]:
-        if ring.sources(factor) & knot:
-            inside, outside = inside * factor**times, outside / factor**times
+    inside, outside = ring.separated(x.bottom, knot)
     leaves = [part for f in functions.values() for part in (f.argument.top, f.argument.bottom)] + [inside]
-    statistic = _candidate(ring, next(leaf for leaf in leaves if ring.sources(leaf)), knot)
-    if statistic is None:
+    factors = (factor for leaf in (*leaves[:-1], x.bottom) for factor, _ in ring.factors(leaf))
+    statistic = _candidate(ring, next(factor for factor in factors if ring.sources(factor) & knot), knot)
+    reduction = statistic and (_linear(ring, statistic, knot) or _radial(ring, statistic, knot))
+    if not reduction:
         return None
     expansions = [_in_powers_of(ring, leaf, statistic, knot) for leaf in leaves]
-    if None in expansions or (reduction := _linear(ring, statistic, knot) or _radial(ring, statistic, knot)) is None:
+    if None in expansions:
         return None
     value, conditional = reduction
     renewed: dict[int, Scalar] = {}
@@ -57,8 +56,7 @@ def _candidate(ring: Ring, leaf: Polynomial, knot: frozenset[int]) -> Polynomial
     for exponents, coefficient in ring.split(leaf, indices).items():
         degree = sum(w * e for w, e in zip(weights, exponents, strict=True))
         by_degree[degree] = coefficient * ring.monomial(indices, exponents) + by_degree.get(degree, 0)
-    ring.spend(100 * len(highest := by_degree[max(by_degree)]))
-    found = [factor for factor, _ in highest.factor()[1] if ring.sources(factor)]
+    found = [factor for factor, _ in ring.factors(by_degree[max(by_degree)]) if ring.sources(factor)]
     return found[0] if len(found) == 1 and ring.sources(found[0]) == knot and not ring.derived(found[0]) else None
 
 
@@ -92,7 +90,7 @@ def _radial(ring: Ring, statistic: Polynomial, knot: frozenset[int]) -> Reductio
     gammas = [index for index in sorted(knot) if isinstance(ring.law_of(index), Gamma)]
     if len(normals) + len(gammas) < len(knot) or set(ring.used(statistic)) != knot:
         return None
-    shape, scales, quadratic = ZERO, [], statistic
+    shape, scales, quadratic = ZERO, list[Scalar](), statistic
     for index in gammas:
         law = ring.law_of(index)
         quadratic, *others, last = ring.coefficients(quadratic, index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -24,7 +25,6 @@ from numeric.values import (
     entries,
     from_entries,
     is_zero,
-    leaves,
     level,
     magnitude,
     reciprocal,
@@ -76,12 +76,9 @@ def _between(low: End, high: End) -> Scalar:
 def _by_terms(x: Noise, index: int, means: Callable[[list[Scalar]], list[Scalar]]) -> Scalar:
     """Writes x as a sum of kernels, which depend on the variable alone, times coefficients that are free of it."""
     ring = x.ring
-    inside, outside = ring.one, x.bottom
-    for factor, times in x.bottom.factor()[1]:
-        if index in ring.sources(factor):
-            inside, outside = inside * factor**times, outside / factor**times
+    inside, outside = ring.separated(x.bottom, frozenset((index,)))
     own = [place for place in ring.used(x.top) if index in ring.variables[place].sources]
-    if ring.derived(inside) and ring.sources(x.top) <= {index}:
+    if (len(inside) > 1 or ring.derived(inside)) and ring.sources(x.top) <= {index}:
         terms = [(ring.quotient(x.top, inside), ring.one)]  # such a divisor may vanish only where the whole sum does
     else:
         terms = [(ring.quotient(ring.monomial(own, e), inside), part) for e, part in ring.split(x.top, own).items()]
@@ -165,7 +162,6 @@ def _summed(ring: Ring, kernels: list[Scalar], index: int, law: Poisson) -> list
     weight, totals, before = arithmetic.function("exp", -law.rate), [ZERO] * len(kernels), [arb(0)] * len(kernels)
     small = arb(2) ** -arithmetic.bits
     for count in range(MAX_SERIES_TERMS):
-        arithmetic.spend(len(kernels))
         terms = [value * weight for value in values(fmpq(count))]
         totals = [total + term for total, term in zip(totals, terms, strict=True)]
         sizes = list(map(magnitude, terms))
@@ -207,8 +203,10 @@ def _compiled(ring: Ring, scalars: list[Scalar], index: int) -> Callable[[Scalar
 
     arguments = [(f, prepared(f.argument.top, f.argument.bottom)) for f in functions.values()]
     results = [prepared(*pair) for pair in pairs]
+    steps = 4 + 3 * len(functions) + sum(len(part) for pair in pairs for part in pair)
 
     def values(x: Scalar) -> list[Scalar]:
+        ring.arithmetic.spend(steps)
         known = [x]
         for function, argument in arguments:
             known.append(ring.call(function.name, argument(known), function.exponent))
@@ -251,7 +249,7 @@ def _inside(ring: Ring, points: list[Scalar], low: End, high: End) -> list[Scala
 def _zeros(ring: Ring, polynomial: Polynomial) -> list[Scalar]:
     """At least all the values of its one source at which it is zero."""
     found = []
-    for factor, _ in polynomial.factor()[1] if polynomial.total_degree() > 0 else ():
+    for factor, _ in ring.factors(polynomial):
         places = [place for place in ring.used(factor) if ring.variables[place].sources]
         if len(places) == 1:
             coefficients = [ring.lowered(ring.fraction(part)) for part in ring.coefficients(factor, places[0])]
@@ -279,9 +277,10 @@ def _real_roots(ring: Ring, coefficients: list[Scalar]) -> list[Scalar]:
             return []
         root = ring.arithmetic.function("sqrt", discriminant)
         return [divide(side - b, a * TWO) for side in (root, -root)]
-    if any(type(leaf) is not fmpq for x in coefficients for leaf in leaves(x)) or any(map(level, coefficients)):
+    if any(type(x) is not fmpq for x in coefficients):
         raise Unsupported("the zeros of a polynomial with irrational coefficients are not known")
-    return [ring.arithmetic.inexact(z.real) for z, _ in fmpq_poly(coefficients).complex_roots() if z.imag.is_zero()]
+    roots: Any = fmpq_poly(coefficients).complex_roots()
+    return [ring.arithmetic.inexact(root.real) for root, _ in roots if root.imag.is_zero()]
 
 
 def _preimages(ring: Ring, place: int, value: Scalar) -> list[Scalar]:

@@ -28,15 +28,18 @@ def average(evaluator: Evaluator, node: Average) -> Value:
     floor = next_level()
     try:
         return exact_average(evaluator, node)
-    except (Imprecise, LawNeeded):
-        raise
     except Unsupported as error:
         outer = isinstance(error, Guarded) and error.ring.level < floor
         # Smaller sizes give this mean exactly, which is worth more than an estimate here.
         too_long = isinstance(error, TooLong) and not isinstance(node, Probability)
-        if outer or too_long or evaluator.arithmetic.symbolic or _prepared(node).given:
+        if is_final(error, evaluator) or outer or too_long or evaluator.arithmetic.symbolic or _prepared(node).given:
             raise
     return _sampled(evaluator, _prepared(node))
+
+
+def is_final(error: Unsupported, evaluator: Evaluator) -> bool:
+    """Whether no other method would fare better."""
+    return isinstance(error, Imprecise | LawNeeded) or evaluator.arithmetic.steps_left < 0
 
 
 @lru_cache(1024)
@@ -85,11 +88,13 @@ def exact_average(evaluator: Evaluator, node: Average, absolute: bool = True, te
             design = designs.design_of(evaluator, node, refused[0]) if len(refused) == 1 else None
             whole_mean = design and _rotation_average(evaluator, node, design)
             method = method._replace(guarded=frozenset(), triangular=design if whole_mean else None)
-        except (Imprecise, LawNeeded):
-            raise
         except Unsupported as error:
             finite = frozenset(finite_guard(evaluator, symbol) for symbol in node.over) - {None}
-            if finite <= method.enumerated or (isinstance(error, TooLong) and method.triangular):
+            if (
+                is_final(error, evaluator)
+                or finite <= method.enumerated
+                or (isinstance(error, TooLong) and method.triangular)
+            ):
                 raise
             method = method._replace(enumerated=finite)
 

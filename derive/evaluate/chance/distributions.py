@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from derive import tree
-from derive.evaluate.chance.averages import exact_average
+from derive.evaluate.chance.averages import exact_average, is_final
 from derive.evaluate.chance.conditions import law_of
 from derive.evaluate.chance.realise import Realisation
-from derive.evaluate.chance.stand_ins import LawNeeded
 from derive.evaluate.comparison import Comparison, Truth, judge
+from derive.evaluate.degree import degree
 from derive.evaluate.evaluator import Evaluator, Point
 from derive.evaluate.writing import written
 from derive.tree import Conditioned, Expectation, Expr, Law, LawKind, Operation, Operator, Relation, Rows, Sign, Symbol
+from numeric.arithmetic import Arithmetic
 from numeric.balls import Balls
-from numeric.errors import Divergent, Imprecise, Unsupported
-from numeric.probability.noise import TERM_BUDGET
+from numeric.errors import Divergent, Unsupported
+from numeric.probability.noise import TERM_BUDGET, TooLong
 from numeric.samplers import tabulate
 from numeric.values import Value, dimensions, entries, from_entries, from_exact, multiply, subtract, transpose
 
 ENOUGH_MOMENTS = 3
 _ORDINALS = {3: "third", 4: "fourth"}
+_NORMAL = (LawKind.NORMAL, LawKind.MATRIX_NORMAL)
 _POSITIVE = (LawKind.CHI_SQUARED, LawKind.GAMMA, LawKind.EXPONENTIAL, LawKind.BETA, LawKind.FISHER)
 
 
@@ -33,9 +35,11 @@ class _Side(NamedTuple):
     over: tuple[Symbol, ...]
 
 
-def compare_laws(relation: Relation, point: Point, digits: int = 50) -> Comparison:
+def compare_laws(
+    relation: Relation, point: Point, digits: int = 50, kind: Callable[[int, int], Arithmetic] = Balls
+) -> Comparison:
     left, right = _sides(relation)
-    with Balls(digits, digits) as arithmetic:
+    with kind(digits, digits) as arithmetic:
         evaluator = Evaluator.at(point, arithmetic)
         # A law of several entries is seen along one direction, which changes from point to point.
         rng = Random(str([(symbol.name, value) for symbol, value in point.items() if symbol.shape.is_scalar]))
@@ -51,7 +55,7 @@ def _sides(relation: Relation) -> tuple[_Side, _Side]:
     if not isinstance(law, Law | Rows):
         raise Unsupported("the right side of ~ is not a law")
     if isinstance(quantity, Conditioned):
-        quantity, given = quantity.operand, quantity.given
+        given, quantity = quantity.given, quantity.operand
     if isinstance(quantity, Law | Rows):
         quantity = Symbol("the left law", quantity.shape, law=quantity)
         left = _Side(quantity, (), (quantity,))
@@ -90,6 +94,20 @@ def _moment(evaluator: Evaluator, side: _Side, order: int, of_rows: bool = False
         return None
 
 
+def _is_settled_by_two_moments(left: _Side, law: Law) -> bool:
+    """A normal law is, if the quantity and the conditions are affine in jointly normal symbols."""
+    if law.kind not in _NORMAL:
+        return law.kind is LawKind.MOMENTS
+    over, laws = frozenset(left.over), [law_of(symbol) for symbol in left.over]
+    affine = [left.quantity, *left.given, *(own.parameters[0] for own in laws)]
+    fixed = [spread for own in laws for spread in own.parameters[1:]]
+    return (
+        all(own.kind in _NORMAL for own in laws)
+        and all(degree(part, over) in (0, 1) for part in affine)
+        and all(degree(part, over) == 0 for part in fixed)
+    )
+
+
 def _moment_pairs(evaluator: Evaluator, left: _Side, right: _Side, law: Law) -> Iterator[tuple[int, str, list[Value]]]:
     """Orders, names and both values, as far as they can be computed."""
     sides = (right, left)  # the law first, whose parameters may be invalid
@@ -98,7 +116,7 @@ def _moment_pairs(evaluator: Evaluator, left: _Side, right: _Side, law: Law) -> 
         yield 2, "second moment", [_moment(evaluator, side, 2, of_rows) for side in sides]
         return
     along = "" if left.quantity.shape.is_scalar else f" along {written(evaluator.value(_direction(left.quantity)))}"
-    runs = [(1, 2)] if law.kind is LawKind.MOMENTS else [(1, 2, 3, 4)]
+    runs: list[tuple[int, ...]] = [(1, 2)] if _is_settled_by_two_moments(left, law) else [(1, 2, 3, 4)]
     if law.kind in _POSITIVE and left.quantity.shape.is_scalar:
         runs.append((-1, -2, -3, -4))
     means: list[Value] = []
@@ -106,9 +124,10 @@ def _moment_pairs(evaluator: Evaluator, left: _Side, right: _Side, law: Law) -> 
         for order in orders:
             try:
                 values = [_moment(evaluator, side, order) for side in sides]
-            except (Imprecise, LawNeeded):
-                raise
-            except Unsupported:
+            except Unsupported as error:
+                # Smaller sizes give these moments exactly, which is worth more than an estimate here.
+                if is_final(error, evaluator) or (isinstance(error, TooLong) and 0 < order <= ENOUGH_MOMENTS):
+                    raise
                 break
             if order == 1:
                 name, means = "mean", values
@@ -132,14 +151,16 @@ def _compared(evaluator: Evaluator, left: _Side, right: _Side) -> Comparison:
     law, agreed = law_of(right.quantity), list[Comparison]()
     if law.kind is LawKind.ANY:
         raise Unsupported("every quantity has some law")
-    needed = {LawKind.SECOND_MOMENT: 1, LawKind.MOMENTS: 2}.get(law.kind, ENOUGH_MOMENTS)
+    needed = 1 if law.kind is LawKind.SECOND_MOMENT else 2 if _is_settled_by_two_moments(left, law) else ENOUGH_MOMENTS
     for order, name, (theirs, ours) in _moment_pairs(evaluator, left, right, law):
         if order < 0 and len(agreed) >= needed:
             break
         if ours is None or theirs is None:
             if ours is not theirs and order in (2, 4):
-                sizes = ("an infinite" if value is None else "a finite" for value in (ours, theirs))
-                return Comparison(Truth.FALSE, *(f"a law with {size} {name}" for size in sizes))
+                finite, infinite = f"a law with a finite {name}", f"a law with an infinite {name}"
+                return Comparison(
+                    Truth.FALSE, infinite if ours is None else finite, finite if ours is None else infinite
+                )
             continue
         result = judge(Sign.EQUAL, ours, theirs, evaluator.arithmetic)
         if result.truth is Truth.FALSE:

@@ -92,7 +92,6 @@ class Realisation:
             case LawKind.ANY:
                 return self._any(evaluator, symbol, count)
             case LawKind.MOMENTS | LawKind.SECOND_MOMENT if not stand_ins.is_normal(evaluator, symbol):
-                factored(stand_ins.declared_moments(evaluator, law)[1])
                 finite = stand_ins.law_with_moments(evaluator, symbol)
                 return [self.source.draw_vector(finite, symbol) for _ in range(count)]
             case LawKind.NORMAL | LawKind.MATRIX_NORMAL | LawKind.MOMENTS | LawKind.SECOND_MOMENT:
@@ -133,7 +132,7 @@ class Realisation:
             size = len(chances)
             law = FiniteLaw(size, lambda: [(p, [fmpq(j == k) for j in range(size)]) for k, p in enumerate(chances)])
             self._outcomes[count] = [self.source.draw_vector(law, ANY_SYMBOLS) for _ in range(count)]
-        columns = list(zip(*stand_ins.outcome_values(evaluator, symbol, chances), strict=True))
+        columns = list(zip(*stand_ins.outcome_values(evaluator, symbol), strict=True))
         return [[dot(column, indicators) for column in columns] for indicators in self._outcomes[count]]
 
     def _scalar(self, evaluator: Evaluator, law: Law, symbol: Symbol) -> Scalar:

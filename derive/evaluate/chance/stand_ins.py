@@ -6,6 +6,7 @@ has one, which is always among the outcomes.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from numeric.balls import Balls
 from numeric.errors import Undefined, Unsupported
 from numeric.linear import kronecker
 from numeric.probability.finite import FiniteLaw, Outcomes, matching_law, possible_mean
+from numeric.probability.gaussian import factored
 from numeric.values import ZERO, Scalar, Value, entries, rows_of
 from numeric.values import Rows as Table
 
@@ -116,10 +118,24 @@ def is_normal(evaluator: Evaluator, symbol: Symbol) -> bool:
     return full_rank or _choice(evaluator) % 3 == 2
 
 
+def _home(evaluator: Evaluator, symbol: Symbol) -> Evaluator:
+    """The outermost scope in which the symbol has the same law, so that all inner ones share a cached stand-in."""
+    parameters = symbol.free[:-1]
+    while evaluator.parent is not None and evaluator.bound.isdisjoint(parameters):
+        evaluator = evaluator.parent
+    return evaluator
+
+
 def law_with_moments(evaluator: Evaluator, symbol: Symbol) -> FiniteLaw:
+    return _law_with_moments(_home(evaluator, symbol), symbol)
+
+
+@lru_cache(16)
+def _law_with_moments(evaluator: Evaluator, symbol: Symbol) -> FiniteLaw:
     law, properties = law_of(symbol), _draw_properties(evaluator, symbol)
     mean, covariance = declared_moments(evaluator, law)
     centred = law.kind is LawKind.MOMENTS
+    factored(covariance)  # raises if it is none
 
     def build() -> Outcomes:
         choice = _choice(evaluator)
@@ -146,7 +162,11 @@ def law_with_moments(evaluator: Evaluator, symbol: Symbol) -> FiniteLaw:
 
 def outcome_chances(evaluator: Evaluator, count: int) -> list[fmpq]:
     """The probability space shared by all symbols of any law that have `count` independent draws."""
-    choice = _choice(evaluator)
+    return _chances(_choice(evaluator), count)
+
+
+@lru_cache(64)
+def _chances(choice: int, count: int) -> list[fmpq]:
     rng = Random(f"{count} {choice}")
     size = max(count + 1, 2 if choice < 2 else 3 if choice < 4 or count > 1 else rng.randint(4, 7))
     weights = [1 + choice * k if choice < 2 else rng.choice((1, 1, 1, 2, 2, 3, 5, 20)) for k in range(size)]
@@ -169,9 +189,14 @@ def any_value(evaluator: Evaluator, symbol: Symbol, rng: Random) -> list[fmpq]:
     raise Unsupported(f"no value of {symbol.name} was found with its properties")
 
 
-def outcome_values(evaluator: Evaluator, symbol: Symbol, chances: list[fmpq]) -> list[list[fmpq]]:
+def outcome_values(evaluator: Evaluator, symbol: Symbol) -> list[list[fmpq]]:
     """A symbol's value at each outcome. Values repeat, so that a condition on one symbol does not fix the others."""
-    choice = _choice(evaluator)
+    return _outcome_values(_home(evaluator, symbol), symbol)
+
+
+@lru_cache(16)
+def _outcome_values(evaluator: Evaluator, symbol: Symbol) -> list[list[fmpq]]:
+    choice, chances = _choice(evaluator), outcome_chances(evaluator, copies(evaluator, symbol))
     rng, values = Random(f"{symbol.name} {choice}"), _own_draws(evaluator, symbol)
     if values:
         _exact(values)
@@ -226,7 +251,7 @@ def _in_words(evaluator: Evaluator, group: list[Symbol]) -> str:
         return "normal" if law_of(first).kind is LawKind.MOMENTS else "normal with mean 0"
     if law_of(first).kind is LawKind.ANY:
         chances = outcome_chances(evaluator, copies(evaluator, first))
-        columns = [outcome_values(evaluator, symbol, chances) for symbol in group]
+        columns = [outcome_values(evaluator, symbol) for symbol in group]
     else:
         outcomes = law_with_moments(evaluator, first).outcomes
         chances, columns = [chance for chance, _ in outcomes], [[vector for _, vector in outcomes]]

@@ -17,7 +17,7 @@ from numeric.errors import Undefined, Unsupported
 from numeric.probability.finite import FiniteLaw, preimage
 from numeric.probability.gaussian import factored
 from numeric.probability.laws import Beta, Binomial, Gamma, Normal, Poisson, ScalarLaw
-from numeric.values import ONE, ZERO, Rows, Scalar, enclosure, is_zero, rows_of, sign
+from numeric.values import HALF, ONE, ZERO, Rows, Scalar, enclosure, is_zero, rows_of, sign
 
 Held = fmpq_mat | tuple[fmpq_mat, ...]
 _DISCRETE = (LawKind.BERNOULLI, LawKind.BINOMIAL, LawKind.POISSON)
@@ -75,7 +75,7 @@ def draw(symbol: Symbol, point: Point, rng: Random) -> Held:
 
 
 def _rounded(x: Scalar) -> fmpq:
-    return x if type(x) is fmpq else fmpq((enclosure(x).mid().fmpq() * 64).round(), 64)
+    return x if type(x) is fmpq else fmpq((enclosure(x).mid().fmpq() * 64 + HALF).floor(), 64)
 
 
 def in_support(symbol: Symbol, point: Point) -> bool:
