@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.decide import decide
-
 from derive.model.claims import Claim, Goal
 from derive.model.results import Options, Result
 from derive.model.source import Edit, Source, apply_edits
@@ -89,8 +88,14 @@ def _slips_at(
                 if new != old:
                     yield Slip("index", Edit(end - 1, end, new))
     if part.kind is Kind.RUN and not in_script:
-        for item in part.children:
-            if (shape := shapes.get(item.span)) and item.kind in (Kind.NAME, Kind.SUB) and not item.script(Kind.SUP):
+        for item, before in zip(part.children, ("", *(child.key for child in part.children)), strict=False):
+            differential = before in ("d", "\\partial")
+            if (
+                (shape := shapes.get(item.span))
+                and not differential
+                and item.kind in (Kind.NAME, Kind.SUB)
+                and not item.script(Kind.SUP)
+            ):
                 end = item.span[1]
                 if shape != SCALAR:
                     yield Slip("transpose", Edit(end, end, "^\\top "))

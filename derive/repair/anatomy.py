@@ -11,8 +11,11 @@ from derive.read.scope import is_name
 from derive.read.syntax import Kind, Syntax, cover, run
 from derive.read.vocabulary import BINDERS, TRANSPOSES, is_operator, spelling
 from derive.tree import SCALAR, Expr, Named, Relation, Span, Symbol
+from derive.tree.base import expressions_in, field_names, map_expressions
 
 MAX_FACTORS = 300
+# These fields name a symbol, and may hold the very node that stands for one of its uses.
+_DECLARING = ("over", "variable", "family")
 
 
 class Site(NamedTuple):
@@ -111,7 +114,7 @@ class Anatomy:
             before = Term(site, body, factors, before, len(parts) == 1, role)
             self.terms.append(before)
 
-    def grouped(self, items: Sequence[Syntax]) -> Iterator[Syntax]:
+    def grouped(self, items: tuple[Syntax, ...]) -> Iterator[Syntax]:
         """The factors of a run: a function goes with its argument, and a sum with all that follows it."""
         place = 0
         while place < len(items):
@@ -195,7 +198,11 @@ def _replaced(node: Expr, replacements: Mapping[int, Expr], ancestors: set[int])
         return node
     if id(node) in replacements:
         return replacements[id(node)]
-    return node.mapped(lambda child: _replaced(child, replacements, ancestors))
+    parts = (
+        part if name in _DECLARING else map_expressions(part, lambda child: _replaced(child, replacements, ancestors))
+        for name, part in zip(field_names(node), node.parts, strict=True)
+    )
+    return type(node)(*parts)
 
 
 def _paths(relation: Relation) -> dict[Span, tuple[Expr, ...]]:
@@ -212,5 +219,6 @@ def _paths(relation: Relation) -> dict[Span, tuple[Expr, ...]]:
         if node.span:
             paths.setdefault(node.span, path)
         if not isinstance(node, Named | Symbol):
-            pending += [(*path, child) for child in node.children]
+            values = (part for name, part in zip(field_names(node), node.parts, strict=True) if name not in _DECLARING)
+            pending += [(*path, child) for child in expressions_in(tuple(values))]
     return paths

@@ -80,7 +80,7 @@ def repairs_of(claim: Claim, neighbours: Sequence[Neighbour | None], options: Op
 
 class _Search:
     def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options, unusual: bool) -> None:
-        """`neighbours` are the links that share its left and right side; `unusual` says that its reading is not the first."""
+        """`neighbours` are the links that share its sides; an `unusual` reading is not the claim's first."""
         self.unusual = unusual
         self.claim, self.neighbours = claim, neighbours
         self.options = Options(options.digits, fixes=False)

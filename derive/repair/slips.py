@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations, pairwise
 
 from derive.model.source import Edit
-from derive.read.syntax import Kind
+from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import letter_of
-from derive.repair.anatomy import Anatomy, Factor, Term
-from derive.repair.proposal import Pen, Proposal, becomes, propose
+from derive.repair.anatomy import Anatomy, Factor, Site, Term
+from derive.repair.proposal import Change, Pen, Proposal, becomes, propose
 from derive.tree import (
     Expr,
     Negation,
@@ -21,7 +21,6 @@ from derive.tree import (
     Property,
     Relation,
     Sign,
-    Span,
     Symbol,
     Transpose,
     bare,
@@ -243,13 +242,17 @@ def _indices(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
 
 
 def _relations(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
-    outer = (anatomy.relation.sign.value if anatomy.relation else "", *anatomy.sides, None)
-    for text, left, right, site in (outer, *((s.syntax.text, *s.syntax.children, s) for s in anatomy.relations)):
+    signs: list[tuple[str, Sequence[Syntax], Site | None]] = [
+        (s.syntax.text, s.syntax.children, s) for s in anatomy.relations
+    ]
+    if anatomy.relation:
+        signs.insert(0, (anatomy.relation.sign, anatomy.sides, None))
+    for text, (left, right), site in signs:
         found = _SIGN.search(pen.text, left.span[1], right.span[0])
         if found and text in _OTHER_SIGNS:
-            span: Span = found.span()
+            span = found.span()
             for sign, cost in zip(_OTHER_SIGNS[Sign(text)], (1.1, 0.9), strict=False):
-                changes = ((site, partial(_with_sign, sign)),) if site else ()
+                changes: tuple[Change, ...] = ((site, partial(_with_sign, sign)),) if site else ()
                 description = f"write ${sign.value}$ for ${found[0]}$"
                 yield Proposal(cost, "relation", description, (pen.replace(span, sign.value),), span, 1, changes)
 

@@ -105,3 +105,7 @@ def test_a_missing_assumption_is_named():
 def test_results_that_do_not_fail_are_left_alone():
     _, (result,) = checked("a + b = b + a")
     assert (result.fixes, result.fault) == ((), None)
+
+
+def test_a_random_name_can_be_edited_under_its_expectation():
+    assert after_first_fix(r"s^2 I = \mathbb{E}[-z z^\top]") == r"s^2 I = \mathbb{E}[z z^\top]"
