@@ -66,6 +66,8 @@ with derivation("B7", r"Gaussian maximum likelihood, with $v$ for $\sigma^2$"):
     assume(risk(ols) > 0)
     claim(argmin(cost(ols, v), v) == risk(ols))
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 with erratum(
     "E4",
     "For $d > n$ the solutions of the normal equations are called a linear subspace, but a multiple of one is no"

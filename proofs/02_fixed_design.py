@@ -54,6 +54,8 @@ with derivation("B12", "The training error is too small by twice the excess risk
     claim(ditto == sigma**2 * (n - d) / n)
     claim(ditto == E(risk(ols)) - 2 * sigma**2 * d / n)
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 with erratum(
     "E2", r"The transpose misses $\Phi$, so an $n \times d$ matrix multiplies a row.", where="Proposition 3, line 190"
 ):

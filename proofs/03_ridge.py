@@ -46,4 +46,6 @@ with derivation("B21", r"The penalty $\theta^\top \Lambda \theta$ (an exercise; 
     claim(general - star == 1 / n * J @ Phi.T @ eps - J @ Lam @ star)
     claim(E(risk(general)) - sigma**2 == star.T @ Lam @ J @ S @ J @ Lam @ star + sigma**2 / n * tr(S @ J @ S @ J))
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 remark("S4", r"$\Sigma_\lambda$ is never defined. It is $\hat\Sigma + \lambda I$.", where="Proposition 7, line 274")

@@ -52,6 +52,8 @@ with derivation("B25", r"As the prior widens, the Bayes risk tends to $\sigma^2 
     claim(limit(bayes_risk, lam, 0, side=1) == sigma**2 * d / n)
     cite(r"a supremum is at least a mean, so each estimator's worst excess risk is at least $\sigma^2 d / n$")
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 with erratum(
     "E5",
     r"Line 351 defines an excess risk, and $\mathcal{R}^* = \sigma^2$ is then taken off it a second time."

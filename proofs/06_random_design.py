@@ -34,6 +34,8 @@ with derivation("B28", "A random design is never better than a fixed one"):
     claim(E(tr((Z.T @ Z) ** -1)) >= tr(E(Z.T @ Z) ** -1), by="Jensen's inequality")
     claim(ditto == d / n)
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 with erratum(
     "E8", "The expectation is dropped, so a constant is equated with a random value.", where="Proposition 10, line 427"
 ):

@@ -33,6 +33,8 @@ with derivation("B30", "The exact excess risk"):
     claim(ditto == sigma**2 * d / (n - d - 1), by="B29")
     claim(ditto == sigma**2 * d / n * (1 / (1 - (d + 1) / n)))
 
+errata_of("Bach, Learning theory from first principles, Lecture 2")
+
 with erratum(
     "E9", "The last sign of the denominator is wrong, twice. Line 441 has it right.", where="Section 8.1, line 439"
 ):

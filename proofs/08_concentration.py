@@ -56,12 +56,14 @@ with derivation("B34", r"With probability $1 - \delta$ the deviation is below $t
     claim(tail(rho * d) <= d * exp(-log(d / delta)))
     claim(ditto == delta)
 
-with derivation("B34", "A deviation below $t$ bounds the trace"):
-    Sigma, S = matrix(r"\Sigma", d, d, "positive definite"), matrix(r"\hat\Sigma", d, d, "positive definite")
-    assume(t < 1, I(d) - Sigma ** (-1 / 2) @ S @ Sigma ** (-1 / 2) << t * I(d))
+with derivation("B34", r"A deviation below $t$ bounds the trace, with $W$ for $Z^\top Z / n$"):
+    Sigma, W = matrix(r"\Sigma", d, d, "positive definite"), matrix("W", d, d, "positive definite")
+    S = define(r"\hat\Sigma", Sigma ** (1 / 2) @ W @ Sigma ** (1 / 2))
+    assume(t < 1, lambda_max(I(d) - W) <= t)
+    claim(W >> (1 - t) * I(d))
     claim(S >> (1 - t) * Sigma)
-    assume(S >> (1 - t) * Sigma)
-    claim(tr(Sigma @ S**-1) <= d / (1 - t))
+    claim(tr(Sigma @ S**-1) == tr(W**-1))
+    claim(ditto <= d / (1 - t))
 
 with derivation("B35", r"An explicit $t$, with $L$ for $\log(d / \delta)$"):
     L = scalar("L", "positive")
@@ -70,6 +72,8 @@ with derivation("B35", r"An explicit $t$, with $L$ for $\log(d / \delta)$"):
     assume(n > 4 * L / 3, n > 8 * rho * d * L)
     claim(sqrt(2 * rho * d * L / n) < 1 / 2)
     claim(enough < 1)
+
+errata_of("Bach, Learning theory from first principles, Lecture 2")
 
 with erratum("E11", "The wrong tail is bounded.", where="Proposition 11, line 459"):
     printed(Pr(deviation <= t) <= tail(d + 1))
@@ -80,7 +84,7 @@ with erratum(
     r"$\tau^2$ lacks its expectation, so the bound is random. One scalar term shows it.",
     where="Proposition 11, line 461",
 ):
-    M = define("M", 1 - random("g", Normal(0, 1)) ** 2)
+    M = define("M", random("b", Binomial(2, 1 / 2)) - 1)
     printed(Pr(M >= t) <= exp(-(t**2 / 2 / (M**2 + t / 3))))
     claim(Pr(M >= t) <= exp(-(t**2 / 2 / (E(M**2) + t / 3))))
 
@@ -90,7 +94,7 @@ with erratum(
     r" The conclusion survives, since $\tau^2 \le \rho d - 1$.",
     where="Section 8.2, line 471",
 ):
-    assume(delta < 1)
+    assume(delta < 1, rho >= 1)
     printed(tail(rho * d) <= delta, n * t**2 / (2 * rho * d + t / 3) >= log(d / delta))
     assume(n * t**2 / (2 * rho * d + 2 * t / 3) >= log(d / delta))
     claim(tail(rho * d) <= delta)

@@ -87,7 +87,8 @@ with derivation("B23", "The posterior mean, and the answer with the least poster
     (best,) = stationary_point(posterior_mean(loss), Matrix([answer]))
     claim(ridge == posterior_mean(parameter))
     claim(ridge == sympy.factor(best), by="the stationary point of the posterior loss")
-    claim(term(sympy.factor(posterior_mean(loss).diff(answer, 2))) > 0, by="so it is the minimum, for every $y$")
+    claim(2 * S == sympy.factor(posterior_mean(loss).diff(answer, 2)), by="its second derivative")
+    claim(2 * S > 0, by="so it is the minimum, for every $y$")
 
 with derivation("B24", "The Bayes risk, integrated over the noise and the prior"):
     errors = eps.sympy()

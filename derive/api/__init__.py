@@ -68,7 +68,7 @@ from derive.api.chance import (
 from derive.api.checking import Checked, check
 from derive.api.loading import claims_of
 from derive.api.names import Function, define, function, matrix, random, scalar, sizes, vector
-from derive.api.recording import assume, cite, claim, derivation, ditto, erratum, printed, remark
+from derive.api.recording import assume, cite, claim, derivation, ditto, errata_of, erratum, printed, remark
 from derive.api.scope import parse
 from derive.api.terms import Statement, Term, term
 
@@ -113,6 +113,7 @@ __all__ = [
     "diag",
     "ditto",
     "erf",
+    "errata_of",
     "erratum",
     "exp",
     "factorial",

@@ -39,6 +39,7 @@ class Passage:
 class Script(NamedTuple):
     file: str
     docstring: str
+    corrected_text: str
     passages: list[Passage]
 
 

@@ -91,7 +91,7 @@ def run_script(path: Path) -> Script:
         raise InputError(f"{failing_line(error)[0]}: {cause}") from error
     finally:
         RECORDER.reset(token)
-    return Script(str(path), module.__doc__ or "", recorder.passages)
+    return Script(str(path), module.__doc__ or "", recorder.corrected_text, recorder.passages)
 
 
 @contextmanager

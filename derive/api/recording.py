@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 from derive.api.book import Kind, Passage, Step
 from derive.api.checking import Relational, claim_of, decided, here, relations
@@ -27,10 +28,11 @@ class Recorder:
     current: Passage | None = None
     assumptions: tuple[Relation, ...] = ()
     last_side: Expr | None = None
+    corrected_text: str = ""
 
     def passage(self, place: Place) -> Passage:
-        """The open passage, or a new one for a statement that stands alone."""
-        return self.current or self.start(Passage(Kind.DERIVATION, place))
+        """The open passage, or for a statement that stands alone a new one, named after its script."""
+        return self.current or self.start(Passage(Kind.DERIVATION, place, PurePath(place.file).stem))
 
     def start(self, passage: Passage) -> Passage:
         if self.deferred:
@@ -91,6 +93,11 @@ def assume(*facts: Relational) -> None:
 def cite(step: str) -> None:
     """A step, in words, that rests on a theorem and is not machine-checked. Reports and sheets say so."""
     RECORDER.get().passage(here()).citations.append(Note(here(), step))
+
+
+def errata_of(text: str) -> None:
+    """Name the text that this script's errata and remarks correct. It heads them on the errata sheet."""
+    RECORDER.get().corrected_text = text
 
 
 def remark(id: str, text: str, where: str = "") -> None:

@@ -12,6 +12,7 @@ from derive.tree import Expr, Function, LawKind, Operator, Symbol
 
 # LaTeX has a command for each of these, and an author leaves out the brackets around a single letter.
 ELEMENTARY = {"log", "sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"}
+BREAK = re.compile(r" \\(cdot|int|lim|min|max|inf|sup|arg)(?![a-z])")
 HEADS: dict[Function | Operator, str] = {
     Function.EXP: "\\exp",
     Function.MIN: "\\min",
@@ -295,7 +296,9 @@ def binder(expression: t.Binder) -> Piece:
             head, level = f"{kind}_{script(name)}", Level.GREEDY
         case t.Derivative():
             return differentiated(expression)
-    inner = body.within(Level.GREEDY)
+    # A reader may take a dot, or an operator of another kind, for the end of the operand.
+    ends_early = isinstance(expression.body, t.Product) and BREAK.search(body.text)
+    inner = body.within(Level.FACTOR if ends_early else Level.GREEDY)
     return Piece(f"{head} {inner}", min(level, body.level) if inner == body.text else level)
 
 

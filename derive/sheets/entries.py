@@ -12,6 +12,7 @@ from derive.model.claims import Claim, Goal, Transcript
 from derive.model.results import Result
 from derive.model.source import Place
 from derive.sheets.blocks import Words, prose
+from derive.tree import Relation
 
 
 class CheckedStep(NamedTuple):
@@ -34,6 +35,7 @@ class Section(NamedTuple):
     title: Words
     introduction: Words
     entries: list[Entry]
+    corrected_text: str = ""
 
 
 def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Section]:
@@ -43,7 +45,9 @@ def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Sec
         return [Entry(p, [CheckedStep(*step, next(remaining)) for step in p.steps]) for p in passages]
 
     if isinstance(material, Book):
-        return [Section(*headed(script), checked(script.passages)) for script in material.scripts]
+        return [
+            Section(*headed(script), checked(script.passages), script.corrected_text) for script in material.scripts
+        ]
     files = groupby(material.claims, key=lambda claim: claim.place.file)
     return [Section([file], [], checked(list(chains(list(claims))))) for file, claims in files]
 
@@ -58,6 +62,10 @@ def chains(claims: Sequence[Claim]) -> Iterator[Passage]:
     for _, group in groupby(claims, key=lambda claim: claim.chain or id(claim)):
         steps = [Step(claim) for claim in group]
         yield Passage(Kind.DERIVATION, steps[0].claim.place, steps=steps)
+
+
+def assumptions_of(step: CheckedStep) -> tuple[Relation, ...]:
+    return tuple(dict.fromkeys(assumption for goal in step.goals for assumption in goal.assumptions))
 
 
 def located(place: Place) -> str:

@@ -9,25 +9,33 @@ from itertools import groupby
 from derive.api.book import Kind, Passage
 from derive.model.results import Fix, Verdict
 from derive.sheets.blocks import Block, Display, Heading, Paragraph, Words, joined, prose
-from derive.sheets.entries import CheckedStep, Entry, Section, located
+from derive.sheets.entries import CheckedStep, Entry, Section, assumptions_of, located
 from derive.sheets.evidence import VERDICTS, as_written, assuming, failure, setting, verdict
-from derive.sheets.formulas import assumptions_of
+from derive.sheets.lines import chained
 
 
 def errata_blocks(sections: Sequence[Section]) -> list[Block]:
-    entries = sorted((entry for section in sections for entry in section.entries), key=natural_order)
-    errata = [entry for entry in entries if entry.passage.kind is Kind.ERRATUM]
-    remarks = [entry.passage for entry in entries if entry.passage.kind is Kind.REMARK]
+    entries = [entry for section in sections for entry in section.entries]
     found = [(section, slips(section)) for section in sections]
-    count = sum(map(is_confirmed, errata)) + sum(len(groups) for _, groups in found)
+    count = sum(map(is_confirmed, entries)) + sum(len(groups) for _, groups in found)
     blocks: list[Block] = [Paragraph("", [summary(count, entries)])]
-    blocks += [block for entry in errata for block in erratum_blocks(entry)]
+    for text in dict.fromkeys(section.corrected_text for section in sections):
+        about = [entry for section in sections if section.corrected_text == text for entry in section.entries]
+        if marked := list(marked_blocks(sorted(about, key=natural_order))):
+            blocks += [Heading(1, prose(text)), *marked] if text else marked
     for section, groups in found:
         if groups:
             blocks += [Heading(1, section.title), *(block for group in groups for block in slip_blocks(group))]
-    if remarks:
-        blocks += [Heading(1, ["Remarks"]), *map(remark_block, remarks)]
     return blocks
+
+
+def marked_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
+    for entry in entries:
+        if entry.passage.kind is Kind.ERRATUM:
+            yield from erratum_blocks(entry)
+    if remarks := [entry.passage for entry in entries if entry.passage.kind is Kind.REMARK]:
+        yield Heading(2, ["Remarks"])
+        yield from map(remark_block, remarks)
 
 
 def natural_order(entry: Entry) -> list[tuple[str, int]]:
@@ -57,29 +65,26 @@ def erratum_blocks(entry: Entry) -> Iterator[Block]:
     wrong = [step for step in entry.steps if step.as_printed]
     yield from formulas("As printed", wrong)
     yield Paragraph("Why it is wrong" if is_confirmed(entry) else "Not confirmed", prose(entry.passage.title))
-    for step in wrong:
-        yield from why(step)
+    yield from {repr(reason): reason for reason in map(why, wrong)}.values()
     right = [step for step in entry.steps if not step.as_printed]
     if not all(step.result.verdict.holds for step in right):
         yield Paragraph("Correction", ["The script's correction does not pass its check, and is left out."])
     elif right:
         yield from formulas("Correction", right)
-        grounds = {tuple(words): words for words in (verdict(step.result) for step in right)}
-        yield Paragraph("Checked", [*joined(grounds.values(), "; "), "."], small=True)
+        yield Paragraph("", ["The correction is ", *verdict(*(step.result for step in right)), "."], small=True)
 
 
 def formulas(label: str, steps: Sequence[CheckedStep]) -> Iterator[Block]:
     for assumptions, group in groupby(steps, key=assumptions_of):
-        yield Paragraph(label, [word for line in assuming(assumptions) for word in ("Assuming ", *line.words)])
-        yield Display([as_written(step.claim.statement, step.claim) for step in group])
+        yield Paragraph(label, assuming(assumptions))
+        yield Display(chained([as_written(step.claim.statement, step.claim) for step in group]))
 
 
-def why(step: CheckedStep) -> Iterator[Paragraph]:
+def why(step: CheckedStep) -> Paragraph:
     result = step.result
     if result.verdict.fails:
-        yield Paragraph("Counterexample" if result.counterexample else "Ill-formed", failure(result))
-    else:
-        yield Paragraph("No counterexample", [f"As printed it is {result.verdict}: ", *prose(result.reason), "."])
+        return Paragraph("Counterexample" if result.counterexample else result.verdict.capitalize(), failure(result))
+    return Paragraph("No counterexample", [f"As printed it is {result.verdict}: ", *prose(result.reason), "."])
 
 
 def slips(section: Section) -> list[list[CheckedStep]]:
@@ -99,7 +104,7 @@ def slip_blocks(steps: Sequence[CheckedStep]) -> Iterator[Block]:
     yield Heading(2, [". ".join(filter(None, [first.claim.id, located(first.claim.place)]))])
     yield from setting([step.claim for step in steps])
     yield from formulas("As printed", steps)
-    yield from why(first)
+    yield why(first)
     if not first.result.fixes:
         yield Paragraph("Correction", ["derive found none that it could check."])
     for position, fix in enumerate(first.result.fixes):

@@ -55,13 +55,20 @@ def value(text: str) -> Words:
     return phrase(text)
 
 
+def assignment(name: str, text: str) -> Words:
+    words, of, symbol = name.rpartition(" of ")
+    if of:
+        return [f"the {words}{of}", Math(symbol), f" being {text}"]
+    shown = value(text)
+    return (
+        [Math(f"{name} = {shown[0].latex}")]
+        if len(shown) == 1 and isinstance(shown[0], Math)
+        else [Math(name), " = ", *shown]
+    )
+
+
 def counterexample(example: Counterexample) -> Words:
-    values = [
-        [*phrase(name.replace("law of ", "the law of $", 1) + "$"), " is ", text]
-        if name.startswith("law of ")
-        else [Math(name), " = ", *value(text)]
-        for name, text in example.values
-    ]
+    values = [assignment(name, text) for name, text in example.values]
     start: Words = ["With ", *joined(values, ", "), ", the"] if values else ["The"]
     return [*start, " left side is ", *value(example.left), " and the right side is ", *value(example.right), "."]
 
@@ -72,15 +79,19 @@ def failure(result: Result) -> Words:
     return prose(result.reason[:1].upper() + result.reason[1:].rstrip(".") + ".")
 
 
-def verdict(result: Result) -> Words:
-    """How a claim holds, with all that this rests on."""
-    parts: list[Words] = [[VERDICTS[result.verdict]]]
-    if result.verdict is Verdict.TESTED and result.trials:
-        parts[0].append(f" (trials: {describe_trials(replace(result.trials, sizes=()))})")
-    for lead, items in (("provided ", conditions(result)), ("citing ", result.proof.cites if result.proof else ())):
-        if items:
-            parts.append([lead, *joined(map(phrase, items), "; ")])
-    return joined(parts, ", ")
+def verdict(*results: Result) -> Words:
+    """How the weakest of some claims holds, with all that they rest on."""
+    weakest = max(results, key=lambda result: list(VERDICTS).index(result.verdict))
+    parts: list[Words] = [[VERDICTS[weakest.verdict]]]
+    if weakest.verdict is Verdict.TESTED and weakest.trials:
+        parts[0].append(f" (trials: {describe_trials(replace(weakest.trials, sizes=()))})")
+    provided = [condition for result in results for condition in conditions(result)]
+    cited = [theorem for result in results if result.proof for theorem in result.proof.cites]
+    if provided:
+        parts.append([", provided ", *joined(map(phrase, dict.fromkeys(provided)), " and ")])
+    if cited:
+        parts.append([" (cites: ", *joined(map(prose, dict.fromkeys(cited)), "; "), ")"])
+    return joined(parts, "")
 
 
 def names_in(claims: Sequence[Claim]) -> list[t.Symbol | t.Named]:
@@ -89,20 +100,21 @@ def names_in(claims: Sequence[Claim]) -> list[t.Symbol | t.Named]:
     return vocabulary(relations, [function for claim in claims for function in claim.definitions])
 
 
+def clause(name: t.Symbol | t.Named) -> Words:
+    if len(text := describe(name)) > LONGEST_DEFINITION:
+        return [Math(latex(name)), " is too long to print"]
+    return prose(re.sub(r"\$ is (?=full|orthonormal)", "$ has ", text))
+
+
 def setting(claims: Sequence[Claim]) -> Iterator[Paragraph]:
     """What is known of each name in these claims."""
-    clauses = [
-        prose(clause if len(clause := describe(name)) < LONGEST_DEFINITION else f"${latex(name)}$ is too long to print")
-        for name in names_in(claims)
-        if name != t.size_symbol(name.name)
-    ]
+    clauses = [clause(name) for name in names_in(claims) if name != t.size_symbol(name.name)]
     if clauses:
         yield Paragraph("Setting", [*joined(clauses, "; "), "."], small=True)
 
 
-def assuming(assumptions: Sequence[t.Relation]) -> Iterator[Paragraph]:
-    if assumptions:
-        yield Paragraph("Assuming", [*joined(([Math(latex(a))] for a in assumptions), ", "), "."], small=True)
+def assuming(assumptions: Sequence[t.Relation]) -> Words:
+    return ["Assume ", *joined(([Math(latex(a))] for a in assumptions), " and "), "."] if assumptions else []
 
 
 def result_blocks(result: Result) -> list[Block]:

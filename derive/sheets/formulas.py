@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from derive import tree as t
 from derive.api.book import Kind
 from derive.printing import declaration, latex
 from derive.sheets.blocks import Block, Display, Heading, Paragraph, Reference, Row, Words, joined, prose
-from derive.sheets.entries import CheckedStep, Entry, Section, located
+from derive.sheets.entries import CheckedStep, Entry, Section, assumptions_of, located
 from derive.sheets.evidence import assuming, names_in, phrase, setting, verdict
+from derive.sheets.lines import chained
 
 
 def formula_blocks(sections: Sequence[Section]) -> list[Block]:
@@ -39,32 +39,21 @@ def entry_blocks(entry: Entry, used: Counter[str]) -> Iterator[Block]:
     yield from setting([step.claim for step in steps])
     notes: dict[tuple[object, ...], Reference] = {}
     for assumptions, group in groupby(steps, key=assumptions_of):
-        run, rows, last_side = list(group), [], None
+        run, rows = list(group), []
         for step in run:
             words = grounds(step)
             note = notes.setdefault(tuple(words), Reference([], words))
             for goal in step.goals:
                 used[stem] += 1
                 note.labels.append(f"derive:{stem}:{used[stem]}")
-                rows.append(row(goal.relation, last_side, note.labels[-1]))
-                last_side = goal.relation.right
-        yield from assuming(assumptions)
+                rows.append(Row(latex(goal.relation), note.labels[-1]))
+        if assumptions:
+            yield Paragraph("", assuming(assumptions), small=True)
         names = map(declaration, names_in([step.claim for step in run]))
-        yield Display(rows, ("reset", *names, *(f"assume {latex(assumption)}" for assumption in assumptions)))
+        yield Display(chained(rows), ("reset", *names, *(f"assume {latex(assumption)}" for assumption in assumptions)))
     yield from notes.values()
     for citation in passage.citations:
         yield Paragraph("Cited, not machine-checked", [*prose(citation.message), "."], small=True)
-
-
-def assumptions_of(step: CheckedStep) -> tuple[t.Relation, ...]:
-    return tuple(dict.fromkeys(assumption for goal in step.goals for assumption in goal.assumptions))
-
-
-def row(relation: t.Relation, last_side: t.Expr | None, label: str) -> Row:
-    text, left = latex(relation), latex(relation.left)
-    if relation.left == last_side and text.startswith(left + " "):
-        return Row(text[len(left) + 1 :], label, after=left)
-    return Row(text, label)
 
 
 def grounds(step: CheckedStep) -> Words:

@@ -44,6 +44,16 @@ def sides(row: Row) -> tuple[str, str, float]:
     return row.latex[: cut.offset].strip(), row.latex[cut.offset :].strip(), cut.width_before
 
 
+def chained(rows: Sequence[Row]) -> list[Row]:
+    """A row whose left side repeats the end of the row above becomes its next link."""
+    linked, last_side = [], None
+    for row in rows:
+        left, rest, _ = sides(row) if fits(row.latex) else ("", "", 0)
+        linked.append(Row(rest, row.label, after=left) if left == last_side else row)
+        last_side = rest.partition(" ")[2] or None
+    return linked
+
+
 def aligned_lines(rows: Sequence[Row]) -> list[Line]:
     """The rows must fit. They are aligned at their relations if all then fit, and otherwise at the margin."""
     split = [sides(row) for row in rows]

@@ -17,7 +17,7 @@ PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2.8cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{3pt}
-\allowdisplaybreaks
+\allowdisplaybreaks[1]
 \begin{document}
 """
 SIGNS = {
@@ -65,7 +65,7 @@ def written(block: Block) -> str:
             return f"\\{'section' if level == 1 else 'subsubsection'}*{{{sentence(words)}}}"
         case Paragraph(label, words, small):
             text = (f"\\emph{{{escaped(label)}.}} " if label else "") + sentence(words)
-            return f"{{\\small {text}\\par}}" if small else text
+            return f"{{\\small {text}}}" if small else text
         case Reference(labels, words):
             numbers = ", ".join(f"\\eqref{{{label}}}" for label in labels)
             return f"{{\\small {numbers}{': ' * bool(numbers)}{sentence(words)}\\par}}"
