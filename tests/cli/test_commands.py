@@ -146,6 +146,17 @@ def test_a_drafted_context_can_be_used(derive):
     assert derive("check", "notes.md", "--context", "notes.derive").status == 0
 
 
+def test_a_diff_shows_the_fix_and_leaves_the_file(derive):
+    text = notes(TRUE, r"(A B)^\top = B^\top A")
+    Path("notes.tex").write_text(text)
+    outcome = derive("check", "notes.tex", "--diff")
+    assert outcome.status == 1
+    assert outcome.out.startswith("--- a/notes.tex\n+++ b/notes.tex\n")
+    [added] = (line[1:] for line in outcome.out.splitlines()[2:] if line.startswith("+"))
+    assert derive("check", "-e", added.strip("\\[] "), "--let", SQUARE).status == 0
+    assert Path("notes.tex").read_text() == text
+
+
 def test_version(derive):
     assert derive("--version").out.startswith("derive 0.")
 

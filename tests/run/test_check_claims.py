@@ -5,6 +5,7 @@ import pytest
 from sample_notes import FALSE, MISFIT, TRUE, UNREADABLE, notes
 
 import derive.decide
+import derive.repair
 from derive.model.results import Options
 from derive.read import read_text
 from derive.run import Limits, check_claims, pool
@@ -41,3 +42,13 @@ def test_a_death_costs_one_undecided_claim(monkeypatch):
         (4, "refuted"),
     ]
     assert results[1].reason == "the process that ran the check died"
+
+
+def test_fixes_are_searched_for_on_request_and_a_lost_search_keeps_the_verdict(monkeypatch):
+    claims = claims_of(FALSE)
+    assert check_claims(claims, Options())[0].fixes[0].verdict.holds
+    assert check_claims(claims, Options(fixes=False))[0].fixes == ()
+    monkeypatch.setattr(derive.repair, "with_fixes", lambda *_: 1 // 0)
+    [result] = check_claims(claims, Options())
+    assert result.verdict == "refuted"
+    assert "no fixes: internal error" in result.reason

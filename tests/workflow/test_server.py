@@ -66,6 +66,22 @@ async def test_hover_gives_the_verdict_of_the_latest_text(buffer):
     assert await buffer.hover(0, 3) is None
 
 
+async def test_a_code_action_mends_the_slip_in_utf_16_positions(buffer):
+    declaration, line = notes().strip(), f"😀😀 \\[ {FALSE} \\]"
+    buffer.type(f"{declaration}\r\n{line}\r\n")
+    [wrong] = await buffer.diagnostics()
+    params = types.CodeActionParams(buffer.identifier, wrong.range, types.CodeActionContext([wrong]))
+    best, *_ = await buffer.client.text_document_code_action_async(params)
+    assert best.is_preferred
+    units = line.encode("utf-16-le")
+    for edit in sorted(best.edit.changes[buffer.uri], key=lambda edit: -edit.range.start.character):
+        start, end = 2 * edit.range.start.character, 2 * edit.range.end.character
+        units = units[:start] + edit.new_text.encode("utf-16-le") + units[end:]
+    buffer.type(f"{declaration}\n{units.decode('utf-16-le')}")
+    assert await buffer.diagnostics() == []
+    assert (await buffer.hover(1, 12)).startswith("proved")
+
+
 async def test_a_bad_declaration_is_marked_until_the_document_closes(buffer):
     buffer.type("\n\n% derive: let x is purple\n")
     [error] = await buffer.diagnostics()
