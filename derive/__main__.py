@@ -2,6 +2,6 @@
 
 import sys
 
-from derive.cli import main
+from derive.cli import start
 
-sys.exit(main())
+sys.exit(start())

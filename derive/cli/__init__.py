@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -9,6 +10,15 @@ from collections.abc import Sequence
 
 INTERRUPTED = 128 + signal.SIGINT
 PIPE_CLOSED = 141
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def start() -> int:
+    """`main` as a whole process, which spends most of a short run on imports and may tune its collector for that."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()  # the collections at exit would walk every module
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
