@@ -9,6 +9,7 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
+from numeric.arithmetic import Arithmetic
 from numeric.errors import Undefined
 from numeric.values import ONE, ZERO, Rows, Scalar
 
@@ -16,6 +17,7 @@ Outcomes = list[tuple[fmpq, list[fmpq]]]  # each a probability and a vector
 
 # How many standard deviations from the mean an outcome is put: the far ones make a law skewed and heavy.
 _DISTANCES = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(1), fmpq(1, 10), fmpq(5), fmpq(30))
+FEWEST_OUTCOMES_BELOW = 8
 
 
 class FiniteLaw:
@@ -30,7 +32,7 @@ class FiniteLaw:
     def outcomes(self) -> Outcomes:
         return self._build()
 
-    def moment(self, exponents: tuple[int, ...]) -> Scalar:
+    def moment(self, arithmetic: Arithmetic, exponents: tuple[int, ...]) -> Scalar:
         places = [place for place, exponent in enumerate(exponents) for _ in range(exponent)]
         if not places:
             return ONE
@@ -38,6 +40,7 @@ class FiniteLaw:
             return self._first[places[0]]
         if len(places) == 2 and self._second is not None:
             return self._second[places[0]][places[1]]
+        arithmetic.spend(len(self.outcomes) * len(places) * (4 + self.size) // 16)  # the numbers grow with the size
         return sum((prod((vector[place] for place in places), start=chance) for chance, vector in self.outcomes), ZERO)
 
 
@@ -63,10 +66,10 @@ def matching_law(
 
     Outcomes are peeled off one at a time. One at a squared Mahalanobis distance q can have any probability up to
     1/(1 + q), and that largest one lowers the rank of what remains. Intricacy 0 and 1 give the shortest numbers,
-    symmetric and skewed; beyond that the directions, the distances and the number of outcomes are random.
+    symmetric and skewed; beyond that the directions and distances are random, and later the number of outcomes.
     """
     chances: dict[tuple[fmpq, ...], fmpq] = {}
-    remaining, spare = ONE, rng.randrange(3) if intricacy > 1 else 0
+    remaining, spare = ONE, rng.randrange(3) if intricacy >= FEWEST_OUTCOMES_BELOW else 0
     pending = list({tuple(value.entries()): value for value in including}.values())
     while covariance or pending:
         if pending:

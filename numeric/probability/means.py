@@ -130,7 +130,7 @@ def _by_moments(ring: Ring, x: Noise, indices: list[int]) -> Scalar:
     variables = [ring.variables[index] for index in sorted(indices, key=shifts.__contains__)]
     for siblings, law in {v.siblings: v.law for v in variables if isinstance(v, Drawn)}.items():
         if isinstance(law, FiniteLaw):
-            terms = [(part, law.moment(exponents)) for exponents, part in ring.split(top, siblings).items()]
+            terms = [(part, law.moment(arithmetic, exponents)) for exponents, part in ring.split(top, siblings).items()]
         else:
             orders = enumerate(ring.coefficients(top, siblings[0]), -shifts.get(siblings[0], 0))
             terms = [(part, law.moment(arithmetic, order) if order else ONE) for order, part in orders if part]

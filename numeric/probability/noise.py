@@ -30,6 +30,7 @@ from numeric.values import (
     next_level,
     reciprocal,
     sign,
+    standard_part,
 )
 
 Polynomial: TypeAlias = Any
@@ -273,6 +274,16 @@ class Ring:
         if not isinstance(variable, Derived):
             return isinstance(self.law_of(index), Gamma | Beta)
         return variable.name == "exp" or (variable.name == "power" and self.is_continuous(self.context.gen(index)))
+
+    def has_positive_terms(self, polynomial: Polynomial) -> bool:
+        """Whether each term is plainly positive, almost surely."""
+        places = [place for place in self.used(polynomial) if self.variables[place].sources]
+        for exponents, coefficient in self.split(polynomial, places).items():
+            constant = standard_part(self.lowered(self.fraction(coefficient)))
+            odd = (place for place, exponent in zip(places, exponents, strict=True) if exponent % 2)
+            if level(constant) or not constant > 0 or not all(map(self.is_positive, odd)):
+                return False
+        return True
 
     def call(self, name: str, x: Scalar, exponent: Scalar = None) -> Scalar:
         """A function of any scalar. Positive factors of the argument are taken apart, where that simplifies."""

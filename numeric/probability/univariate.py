@@ -254,17 +254,9 @@ def _zeros(ring: Ring, polynomial: Polynomial) -> list[Scalar]:
         if len(places) == 1:
             coefficients = [ring.lowered(ring.fraction(part)) for part in ring.coefficients(factor, places[0])]
             found += [x for root in _real_roots(ring, coefficients) for x in _preimages(ring, places[0], root)]
-        elif places and not _is_positive(ring, factor, places):
+        elif places and not ring.has_positive_terms(factor):
             raise Unsupported("the zeros of a function of a random variable are not known")
     return found
-
-
-def _is_positive(ring: Ring, polynomial: Polynomial, places: list[int]) -> bool:
-    return all(
-        sign(standard_part(ring.lowered(ring.fraction(coefficient)))) > 0
-        and all(exponent % 2 == 0 or ring.is_positive(place) for place, exponent in zip(places, exponents, strict=True))
-        for exponents, coefficient in ring.split(polynomial, places).items()
-    )
 
 
 def _real_roots(ring: Ring, coefficients: list[Scalar]) -> list[Scalar]:

@@ -67,11 +67,9 @@ def exact_average(evaluator: Evaluator, node: Average, absolute: bool = True, te
     method = Method(
         next(capacities), terms, absolute, frozenset(s for s in node.over if designs.may_be_design(evaluator, s))
     )
-    whole_mean = None
     while True:
         try:
-            value = attempt(evaluator, node, method)
-            return value if whole_mean is None else whole_mean(value)
+            return attempt(evaluator, node, method)
         except Crowded as crowded:
             if crowded.ring.level < floor:
                 raise
@@ -85,9 +83,8 @@ def exact_average(evaluator: Evaluator, node: Average, absolute: bool = True, te
             if not refused:
                 method = method._replace(enumerated=method.enumerated | refusal.guards)
                 continue
-            design = designs.design_of(evaluator, node, refused[0]) if len(refused) == 1 else None
-            whole_mean = design and _rotation_average(evaluator, node, design)
-            method = method._replace(guarded=frozenset(), triangular=design if whole_mean else None)
+            design = _design(evaluator, node, refused[0]) if len(refused) == 1 else None
+            method = method._replace(guarded=frozenset(), triangular=design)
         except Unsupported as error:
             finite = frozenset(finite_guard(evaluator, symbol) for symbol in node.over) - {None}
             if (
@@ -104,9 +101,14 @@ def _without(node: Average, symbol: Symbol) -> Average:
     return type(node)(node.operands, tuple(other for other in node.over if other != symbol))
 
 
-def _rotation_average(evaluator: Evaluator, node: Average, design: designs.Design) -> designs.Completion | None:
-    rest = _without(node, design.symbol)
-    return designs.rotation_average(node, design, lambda x: exact_average(evaluator.bind({design.symbol: x}), rest))
+def _design(evaluator: Evaluator, node: Average, symbol: Symbol) -> designs.Design | None:
+    def given_design(value: Value) -> Value:
+        return exact_average(evaluator.bind({symbol: value}), _without(node, symbol))
+
+    found = (
+        designs.with_rotations(node, design, given_design) for design in designs.candidates(evaluator, node, symbol)
+    )
+    return next(filter(None, found), None)
 
 
 def _sampled(evaluator: Evaluator, node: Average) -> Value:
@@ -114,7 +116,7 @@ def _sampled(evaluator: Evaluator, node: Average) -> Value:
 
     sampler = Sampler(evaluator.arithmetic, seed=0)
     with quietly():
-        scope = Realisation(sampler).scope(evaluator, node.over)
+        scope = Realisation(evaluator.arithmetic, sampler).scope(evaluator, node.over)
         if not isinstance(node, Probability):
             return map_entries(sampler.mean, scope.value(node.operands[0]))
         surely, possibly = zip(*(occurrences(sampler, scope, event) for event in node.operands), strict=True)

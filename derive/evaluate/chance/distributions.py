@@ -183,7 +183,7 @@ def _by_sampling(evaluator: Evaluator, left: _Side, right: _Side) -> Comparison:
 
     sampler = sampling.Sampler(evaluator.arithmetic, seed=0)
     with sampling.quietly():
-        scopes = (Realisation(sampler).scope(evaluator, side.over) for side in (left, right))
+        scopes = (Realisation(evaluator.arithmetic, sampler).scope(evaluator, side.over) for side in (left, right))
         a, b = (sampler.samples(s.value(_scalar(side.quantity))) for s, side in zip(scopes, (left, right), strict=True))
         distance, tolerance = sampling.distance_between_laws(a, b)
     truth = Truth.PLAUSIBLE if distance <= tolerance else Truth.FALSE

@@ -13,13 +13,26 @@ from derive.evaluate.chance.likelihoods import likelihood, observations
 from derive.evaluate.chance.realise import Realisation, finite_guard
 from derive.evaluate.evaluator import Evaluator
 from derive.tree import Average, Probability, Relation, Symbol, bare
-from numeric.errors import Undefined, Unsupported
+from numeric.errors import Divergent, Undefined, Unsupported
 from numeric.probability.finite import FiniteLaw
 from numeric.probability.gaussian import conditioning
 from numeric.probability.laws import Binomial, ScalarLaw
 from numeric.probability.means import mean
 from numeric.probability.noise import Ring
-from numeric.values import ONE, ZERO, Scalar, Value, add, as_integer, divide, entries, is_zero, map_entries, sign
+from numeric.values import (
+    ONE,
+    ZERO,
+    Scalar,
+    Value,
+    add,
+    as_integer,
+    dimensions,
+    divide,
+    entries,
+    is_zero,
+    map_entries,
+    sign,
+)
 
 if TYPE_CHECKING:
     from derive.evaluate.chance.designs import Design
@@ -49,6 +62,10 @@ class _Branch:
         if prod(self.options) > MAX_OUTCOMES:
             raise Unsupported(f"there are more than {MAX_OUTCOMES} outcomes to add up")
         return self.path[len(self.options) - 1] if len(self.options) <= len(self.path) else 0
+
+    def uniform(self, options: int) -> int:
+        self.weight = self.weight * fmpq(1, options)
+        return self._pick(options)
 
     def draw(self, law: ScalarLaw, guard: Hashable = None) -> Scalar:
         if guard not in self.enumerated or not isinstance(law, Binomial):
@@ -81,9 +98,11 @@ def attempt(evaluator: Evaluator, node: Average, method: Method) -> Value:
     while path is not None:
         ring = Ring(evaluator.arithmetic, method.capacity, method.terms)
         branch = _Branch(ring, method.enumerated, path)
-        realisation, outer, symbols = Realisation(branch, method.guarded), evaluator, node.over
+        realisation, outer, symbols = Realisation(ring.arithmetic, branch, method.guarded), evaluator, node.over
         if design := method.triangular:
-            outer = evaluator.bind({design.symbol: design.triangle(realisation)})
+            outer = evaluator.bind(
+                {design.symbol: design.triangle(realisation, branch.uniform(len(design.rotations) or 1))}
+            )
             symbols = tuple(symbol for symbol in symbols if symbol != design.symbol)
         scope = realisation.scope(outer, symbols, seen)
         weight = branch.weight
@@ -105,7 +124,17 @@ def attempt(evaluator: Evaluator, node: Average, method: Method) -> Value:
 
 
 def _weighted_mean(ring: Ring, value: Value, weight: Scalar, absolute: bool) -> Value:
-    return map_entries(lambda x: mean(ring, x if weight is ONE else x * weight, absolute), value)
+    try:
+        return map_entries(lambda x: mean(ring, x * weight, absolute), value)
+    except Divergent as divergence:
+        positive = (
+            ring.owns(value)
+            and dimensions(value) == (1, 1)
+            and type(weight) is fmpq
+            and not ring.derived(value.top, value.bottom)
+        )
+        positive = positive and all(map(ring.has_positive_terms, (value.top, value.bottom)))
+        raise Divergent(str(divergence), int(positive)) from None
 
 
 def _conditioned(evaluator: Evaluator, scope: Evaluator, node: Average, branch: _Branch) -> tuple[Evaluator, Scalar]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from flint import fmpq
@@ -11,6 +11,7 @@ from derive.evaluate.chance import stand_ins
 from derive.evaluate.chance.conditions import law_of, require_valid
 from derive.evaluate.evaluator import Evaluator
 from derive.tree import Law, LawKind, Symbol
+from numeric.arithmetic import Arithmetic
 from numeric.errors import Undefined, Unsupported
 from numeric.probability.finite import FiniteLaw
 from numeric.probability.gaussian import factored
@@ -62,8 +63,8 @@ def finite_guard(evaluator: Evaluator, symbol: Symbol) -> Hashable:
 class Realisation:
     """The normal variables of the symbols in `guarded` carry their symbol as a guard."""
 
-    def __init__(self, source: Source, guarded: frozenset[Symbol] = frozenset()) -> None:
-        self.source, self.guarded = source, guarded
+    def __init__(self, arithmetic: Arithmetic, source: Source, guarded: frozenset[Symbol] = frozenset()) -> None:
+        self.arithmetic, self.source, self.guarded = arithmetic, source, guarded
         self._outcomes: dict[int, list[list[Scalar]]] = {}
 
     def scope(
@@ -102,27 +103,30 @@ class Realisation:
                 return [entries(multiply(factor, transpose(factor))) for factor in factors]
         return [[self._scalar(evaluator, law, symbol)] for _ in range(count)]
 
-    def normal_draws(self, evaluator: Evaluator, symbol: Symbol, count: int) -> list[list[Scalar]]:
+    def normal_draws(self, evaluator: Evaluator, symbol: Symbol, count: int) -> Rows:
         mean, covariance = stand_ins.declared_moments(evaluator, law_of(symbol))
-        (lower, variances), guard = factored(covariance), symbol if symbol in self.guarded else None
-        noises = [[self._normal(evaluator, variance, guard) for variance in variances] for _ in range(count)]
+        return self.normal_vectors(mean, covariance, count, symbol if symbol in self.guarded else None)
+
+    def normal_vectors(self, mean: list[Scalar], covariance: Rows, count: int, guard: Hashable = None) -> Rows:
+        lower, variances = factored(covariance)
+        noises = [[self._normal(variance, guard) for variance in variances] for _ in range(count)]
         return [[centre + dot(row, noise) for centre, row in zip(mean, lower, strict=True)] for noise in noises]
 
-    def _normal(self, evaluator: Evaluator, variance: Scalar, guard: Hashable = None) -> Scalar:
+    def _normal(self, variance: Scalar, guard: Hashable = None) -> Scalar:
         if self.source.owns(variance):
-            return self.source.draw(Normal(ONE), guard) * evaluator.arithmetic.function("sqrt", variance)
+            return self.source.draw(Normal(ONE), guard) * self.arithmetic.function("sqrt", variance)
         return ZERO if is_zero(variance) else self.source.draw(Normal(variance), guard)
 
-    def bartlett_factor(self, freedom: Scalar, scale: Rows) -> Value:
-        """A lower triangular T such that T Tᵀ is Wishart, from independent chi and normal variables."""
-        lower, variances = factored(scale)
+    def bartlett_factor(self, freedom: Scalar, scale: Rows, shrinkage: Sequence[fmpq] = ()) -> Value:
+        """A lower triangular T such that T Tᵀ is Wishart, unless `shrinkage` scales the variances of its columns."""
+        (lower, variances), shares = factored(scale), shrinkage or [ONE] * len(scale)
         if any(map(self.source.owns, variances)):
             raise Unsupported("a Wishart law with a random scale is not evaluated")
         triangle = [[ZERO] * len(scale) for _ in scale]
         for i, variance in enumerate(variances):
             if not is_zero(variance):
-                triangle[i][:i] = [self.source.draw(Normal(variance)) for _ in range(i)]
-                triangle[i][i] = self.source.draw(Gamma((freedom - fmpq(i)) * HALF, variance * TWO, 2))
+                triangle[i][:i] = [self.source.draw(Normal(variance * share)) for share in shares[:i]]
+                triangle[i][i] = self.source.draw(Gamma((freedom - fmpq(i)) * HALF, variance * shares[i] * TWO, 2))
         return multiply(matrix(lower), matrix(triangle))
 
     def _any(self, evaluator: Evaluator, symbol: Symbol, count: int) -> list[list[Scalar]]:
@@ -161,5 +165,5 @@ class Realisation:
             return draw(Gamma(first * HALF)) * TWO
         if type(first) is fmpq and first < 1:
             raise Unsupported("a noncentral chi-squared law needs one degree of freedom or more")
-        shifted = self._normal(evaluator, reciprocal(last)) + ONE
+        shifted = self._normal(reciprocal(last)) + ONE
         return shifted * shifted * last + (ZERO if is_zero(first - ONE) else draw(Gamma((first - ONE) * HALF)) * TWO)

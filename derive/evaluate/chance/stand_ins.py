@@ -6,6 +6,7 @@ has one, which is always among the outcomes.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING
@@ -33,6 +34,14 @@ if TYPE_CHECKING:
 LAW_CHOICE = Symbol("choice of laws", properties=Property.INTEGER)
 ATTEMPTS = 24
 _ENTRYWISE = Property.NATURAL
+# Some laws are nonnegative or bounded by 1, so that assumptions of these kinds are met at some points.
+_POOLS: tuple[Sequence[fmpq | int], ...] = (
+    range(-3, 5),
+    (-1, 1, -1, 1, 0, fmpq(1, 2), fmpq(-1, 3)),
+    (0, 1, 2, 3, 10, fmpq(1, 4)),
+    (-7, -2, 0, 1, 3, 20, fmpq(-1, 2), fmpq(5, 4)),
+    (0, 1, 0, 1, fmpq(1, 2), fmpq(1, 5)),
+)
 _FORMS = (
     (Property.ORTHONORMAL_COLUMNS, samplers.orthonormal),
     (Property.PROJECTION, lambda raw, rank: samplers.projection(raw, rank // 2)),
@@ -142,6 +151,7 @@ def _law_with_moments(evaluator: Evaluator, symbol: Symbol) -> FiniteLaw:
         rng, shape = Random(f"{symbol.name} {choice}"), evaluator.dimensions(law.shape)
         including = [_exact([draw]).transpose() for draw in _own_draws(evaluator, symbol)]
         for attempt in range(ATTEMPTS):
+            evaluator.arithmetic.spend(20 * (len(mean) + len(including)) + len(mean) ** 4 // 4)
             centre, spread = _exact([mean]).transpose(), _exact(covariance)
             if not centred and choice + attempt:
                 centre = possible_mean(spread, rng)
@@ -173,7 +183,7 @@ def _chances(choice: int, count: int) -> list[fmpq]:
     return [fmpq(weight, sum(weights)) for weight in weights]
 
 
-def any_value(evaluator: Evaluator, symbol: Symbol, rng: Random) -> list[fmpq]:
+def any_value(evaluator: Evaluator, symbol: Symbol, rng: Random, style: int) -> list[fmpq]:
     """The entries of one draw with the symbol's properties."""
     properties = _draw_properties(evaluator, symbol)
     if has_rows(symbol) and symbol.properties & ~_ENTRYWISE and Property.NONZERO not in properties:
@@ -181,9 +191,8 @@ def any_value(evaluator: Evaluator, symbol: Symbol, rng: Random) -> list[fmpq]:
     rows, columns = evaluator.dimensions(law_of(symbol).shape)
     form = next(form for wanted, form in _FORMS if wanted in properties)
     for attempt in range(ATTEMPTS):
-        low = 1 if Property.NONNEGATIVE in properties and attempt else -3
-        scale = 1 if Property.INTEGER in properties else rng.choice((1, 1, 1, fmpq(1, 4)))
-        raw = samplers.tabulate(rows, columns, lambda i, j: rng.randint(low, 4) * scale)  # noqa: B023
+        pool = _POOLS[style % len(_POOLS)] if attempt < ATTEMPTS // 2 else range(1, 5)
+        raw = fmpq_mat(rows, columns, rng.choices(pool, k=rows * columns))
         if has_properties(value := form(raw, min(rows, columns)), properties):
             return value.entries()
     raise Unsupported(f"no value of {symbol.name} was found with its properties")
@@ -201,7 +210,7 @@ def _outcome_values(evaluator: Evaluator, symbol: Symbol) -> list[list[fmpq]]:
     if values:
         _exact(values)
     while len(values) < min(len(chances), rng.randint(2, 3)):
-        values.append(any_value(evaluator, symbol, rng))
+        values.append(any_value(evaluator, symbol, rng, choice))
     values += rng.choices(values, k=len(chances) - len(values))
     if choice % 3 == 2:  # so that an assumption of mean zero is met at some points
         last = -(fmpq_mat([chances[:-1]]) * fmpq_mat(values[:-1])) / chances[-1]

@@ -12,6 +12,7 @@ from derive.evaluate.chance.conditions import ANY_LAWS, law_of, require_valid
 from derive.evaluate.chance.realise import Realisation
 from derive.evaluate.evaluator import Evaluator, Point
 from derive.tree import Law, LawKind, Symbol
+from numeric.arithmetic import Arithmetic
 from numeric.balls import Balls
 from numeric.errors import Undefined, Unsupported
 from numeric.probability.finite import FiniteLaw, preimage
@@ -28,8 +29,8 @@ _JITTER = fmpq(1, 2**80)
 class _SmallNumbers(Realisation):
     """Its own source: each variable is a short number in its support."""
 
-    def __init__(self, rng: Random) -> None:
-        super().__init__(self)
+    def __init__(self, arithmetic: Arithmetic, rng: Random) -> None:
+        super().__init__(arithmetic, self)
         self.rng = rng
 
     def owns(self, x: Scalar) -> bool:
@@ -57,14 +58,15 @@ class _SmallNumbers(Realisation):
         """A law that stands in is built around the value, so any in the span of the covariance will do."""
         kind = law_of(symbol).kind
         if kind is LawKind.ANY:
-            return [stand_ins.any_value(evaluator, symbol, self.rng) for _ in range(count)]
+            style = self.rng.randrange(100)
+            return [stand_ins.any_value(evaluator, symbol, self.rng, style) for _ in range(count)]
         return (self.normal_draws if kind in ANY_LAWS else super().draws)(evaluator, symbol, count)
 
 
 def draw(symbol: Symbol, point: Point, rng: Random) -> Held:
     """The point has the sizes, and all that the symbol's law mentions."""
     with Balls(15) as arithmetic:
-        value = _SmallNumbers(rng).value(Evaluator.at(point, arithmetic), symbol)
+        value = _SmallNumbers(arithmetic, rng).value(Evaluator.at(point, arithmetic), symbol)
         tables = [rows_of(member) for member in (value if symbol.count else (value,))]
         members = tuple(fmpq_mat([[_rounded(x) for x in row] for row in table]) for table in tables)
     held = members if symbol.count else members[0]
