@@ -6,12 +6,12 @@ from math import factorial
 
 from flint import fmpq, fmpq_mat
 
-from numeric.errors import Divergent, Undefined, Unsupported
+from numeric.errors import Undefined, Unsupported
 from numeric.linear import power
-from numeric.probability.laws import DIVERGES, TWO, Beta, Gamma, Normal
+from numeric.probability.laws import TWO, Beta, Gamma, Normal, require_convergence
 from numeric.probability.noise import Noise, Ring
 from numeric.spectral import definiteness
-from numeric.values import HALF, ONE, ZERO, Rows, Scalar, divide, dot, is_zero, level, reciprocal, sign, standard_part
+from numeric.values import HALF, ONE, ZERO, Rows, Scalar, divide, dot, is_zero, level, reciprocal, standard_part
 
 NOT_A_COVARIANCE = "a covariance is not positive semidefinite"
 
@@ -49,26 +49,23 @@ def _is_negative(x: Scalar) -> bool:
 
 def conditioning(ring: Ring, statistic: Scalar, value: Scalar) -> dict[int, Scalar]:
     """What to put for the normal variables, to give them their law where an affine statistic has this value."""
-    if not ring.owns(statistic := ring.lowered(statistic)):
+    if not ring.owns(statistic := ring.lowered(ring.collapsed(statistic))):
         if type(gap := statistic - value) is fmpq and gap:
             raise Undefined("the condition is impossible")
         return {}
     ring.require_unguarded(statistic.top, statistic.bottom)
     indices = sorted(ring.sources(statistic.top))
-    slopes = [ring.quotient(statistic.top.derivative(index), statistic.bottom) for index in indices]
+    slopes = [ring.lowered(ring.quotient(statistic.top.derivative(index), statistic.bottom)) for index in indices]
     if (
         ring.derived(statistic.top)
-        or any(ring.owns(ring.lowered(slope)) for slope in slopes)
+        or any(map(ring.owns, slopes))
         or ring.sources(statistic.bottom)
         or not all(isinstance(ring.law_of(index), Normal) for index in indices)
     ):
         raise Unsupported("a condition is neither discrete nor linear in normal variables")
     covariances = [slope * ring.law_of(index).variance for index, slope in zip(indices, slopes, strict=True)]
-    variance = dot(covariances, slopes)
-    # The reciprocal of a constant of the ring is a new one, which would not cancel against the old.
-    precision = ring.fraction(variance.bottom, variance.top) if ring.owns(variance) else reciprocal(variance)
-    surprise = (value - statistic) * precision
-    return {i: ring.variable(i) + covariance * surprise for i, covariance in zip(indices, covariances, strict=True)}
+    precision, surprise = reciprocal(dot(covariances, slopes)), value - statistic
+    return {i: ring.variable(i) + surprise * (c * precision) for i, c in zip(indices, covariances, strict=True)}
 
 
 def tilted(ring: Ring, factor: Scalar, exponent: Scalar, held: frozenset[int] = frozenset()) -> Scalar | None:
@@ -110,8 +107,8 @@ def tilted(ring: Ring, factor: Scalar, exponent: Scalar, held: frozenset[int] = 
 
 
 def _shrinkage(ring: Ring, growth: Scalar) -> Scalar:
-    if not ring.arithmetic.symbolic and not ring.owns(growth) and sign(standard_part(ONE - growth)) <= 0:
-        raise Divergent(DIVERGES)
+    if not ring.owns(growth):
+        require_convergence(ring.arithmetic, ONE - growth)
     return ONE - growth
 
 

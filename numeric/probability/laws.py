@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from numeric.arithmetic import Arithmetic
 from numeric.errors import Divergent
 from numeric.linear import power
-from numeric.values import HALF, ONE, ZERO, Scalar, divide, enclosure, is_zero, reciprocal, sign
+from numeric.values import HALF, ONE, ZERO, Scalar, divide, enclosure, is_zero, level, reciprocal, sign, standard_part
 
 Density = Callable[[Scalar], Scalar]
 End = Scalar | None  # of an interval; None is infinite
@@ -50,10 +50,11 @@ class Gamma(NamedTuple):
 
     def moment(self, arithmetic: Arithmetic, order: int) -> Scalar:
         steps, odd = divmod(order, self.degree)
-        if order < 0 and not arithmetic.symbolic and sign(self.shape + fmpq(order, self.degree)) <= 0:
-            raise Divergent(DIVERGES)
+        if order < 0:
+            require_convergence(arithmetic, self.shape + fmpq(order, self.degree))
         if odd:
-            return arithmetic.inexact(self.partial(fmpq(order), ZERO, None))
+            gammas = [arithmetic.function("gamma", self.shape + shift) for shift in (fmpq(order, 2), ZERO)]
+            return arithmetic.power(self.scale, fmpq(order, 2)) * divide(*gammas)
         if steps < 0:
             return divide(power(self.scale, steps), _rising(self.shape + fmpq(steps), -steps))
         return power(self.scale, steps) * _rising(self.shape, steps)
@@ -87,8 +88,7 @@ class Beta(NamedTuple):
         total = self.alpha + self.beta
         if order >= 0:
             return divide(_rising(self.alpha, order), _rising(total, order))
-        if not arithmetic.symbolic and sign(self.alpha + fmpq(order)) <= 0:
-            raise Divergent(DIVERGES)
+        require_convergence(arithmetic, self.alpha + fmpq(order))
         return divide(_rising(total + fmpq(order), -order), _rising(self.alpha + fmpq(order), -order))
 
     def partial(self, order: Scalar, low: End, high: End) -> arb:
@@ -130,6 +130,17 @@ ScalarLaw = ContinuousLaw | Poisson | Binomial
 
 def support(law: ContinuousLaw) -> tuple[End, End]:
     return None if isinstance(law, Normal) else ZERO, ONE if isinstance(law, Beta) else None
+
+
+def pole_limit(law: ScalarLaw) -> Scalar:
+    """The mean of 1/xᵏ is finite for the positive integers k below this."""
+    return law.shape * fmpq(law.degree) if isinstance(law, Gamma) else law.alpha if isinstance(law, Beta) else ZERO
+
+
+def require_convergence(arithmetic: Arithmetic, margin: Scalar) -> None:
+    """For a mean that is finite just where the margin is positive. A symbolic one stands for such values."""
+    if not (arithmetic.symbolic and level(margin)) and sign(standard_part(margin)) <= 0:
+        raise Divergent(DIVERGES)
 
 
 def _rising(start: Scalar, count: int) -> Scalar:

@@ -12,8 +12,9 @@ from numeric.errors import Divergent, Unsupported
 from numeric.linear import power
 from numeric.probability.finite import FiniteLaw
 from numeric.probability.gaussian import by_laplace_transform, tilted
-from numeric.probability.laws import Poisson
-from numeric.probability.noise import Derived, Drawn, Noise, Polynomial, Ring
+from numeric.probability.laws import Gamma, Poisson, pole_limit, require_convergence
+from numeric.probability.noise import Noise, Ring
+from numeric.probability.polynomials import Derived, Drawn, Polynomial
 from numeric.values import HALF, ONE, ZERO, Scalar, reciprocal
 
 ENTANGLED = "this mean does not reduce to moments or to integrals in one variable"
@@ -125,9 +126,10 @@ def _by_moments(ring: Ring, x: Noise, indices: list[int]) -> Scalar:
     top, bottom, arithmetic = x.top, x.bottom, ring.arithmetic
     shifts = {} if bottom is ring.one else {i: int(d) for i, d in enumerate(bottom.degrees()) if d and i in indices}
     for index, shift in shifts.items():
-        ring.law_of(index).moment(arithmetic, -shift)  # raises if the most singular term diverges
+        require_convergence(arithmetic, pole_limit(ring.law_of(index)) - fmpq(shift))  # of the most singular term
         bottom = bottom / ring.context.gen(index) ** shift
-    variables = [ring.variables[index] for index in sorted(indices, key=shifts.__contains__)]
+    # Gamma variables go last, when the others have removed most terms, and mostly all with an irrational moment.
+    variables = [ring.variables[index] for index in sorted(indices, key=lambda i: isinstance(ring.law_of(i), Gamma))]
     for siblings, law in {v.siblings: v.law for v in variables if isinstance(v, Drawn)}.items():
         if isinstance(law, FiniteLaw):
             terms = [(part, law.moment(arithmetic, exponents)) for exponents, part in ring.split(top, siblings).items()]

@@ -9,7 +9,8 @@ from flint import fmpq, fmpq_mat
 from numeric.linear import diagonal, trace
 from numeric.probability.gaussian import conditioning
 from numeric.probability.laws import Gamma, Normal
-from numeric.probability.noise import Noise, Polynomial, Ring
+from numeric.probability.noise import Noise, Ring
+from numeric.probability.polynomials import Polynomial
 from numeric.values import ZERO, Scalar, divide, dot, is_zero, reciprocal
 
 # The statistic in terms of a new variable, and what becomes of a polynomial when the statistic is so given.

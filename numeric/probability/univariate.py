@@ -12,7 +12,8 @@ from numeric import quadrature
 from numeric.errors import Divergent, Unsupported
 from numeric.linear import power
 from numeric.probability.laws import DIVERGES, TWO, Beta, ContinuousLaw, End, Gamma, Normal, Poisson, support
-from numeric.probability.noise import Derived, Noise, Polynomial, Ring
+from numeric.probability.noise import Noise, Ring
+from numeric.probability.polynomials import Derived, Polynomial
 from numeric.values import (
     HALF,
     ONE,

@@ -14,7 +14,7 @@ from derive.evaluate.chance.stand_ins import LawNeeded
 from derive.evaluate.evaluator import Evaluator
 from derive.tree import Average, Covariance, Expectation, LawKind, Probability, Symbol
 from numeric.errors import Imprecise, Unsupported
-from numeric.probability.noise import TERM_BUDGET, Crowded, Guarded, TooLong
+from numeric.probability.polynomials import TERM_BUDGET, Crowded, Guarded, TooLong
 from numeric.values import Value, map_entries, multiply, next_level, subtract, transpose
 
 CAPACITIES = (16, 48, 160, 640, 2048)

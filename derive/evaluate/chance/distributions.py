@@ -19,7 +19,7 @@ from derive.tree import Conditioned, Expectation, Expr, Law, LawKind, Operation,
 from numeric.arithmetic import Arithmetic
 from numeric.balls import Balls
 from numeric.errors import Divergent, Unsupported
-from numeric.probability.noise import TERM_BUDGET, TooLong
+from numeric.probability.polynomials import TERM_BUDGET, TooLong
 from numeric.samplers import tabulate
 from numeric.values import Value, dimensions, entries, from_entries, from_exact, multiply, subtract, transpose
 

@@ -10,7 +10,8 @@ from derive.evaluate.evaluator import Evaluator
 from derive.tree import LOEWNER_ORDERS, Expr, Relation, Sign, bare
 from numeric import spectral
 from numeric.errors import Unsupported
-from numeric.probability.noise import Constant, Ring
+from numeric.probability.noise import Ring
+from numeric.probability.polynomials import Constant
 from numeric.values import ONE, ZERO, Scalar, entries, subtract
 
 if TYPE_CHECKING:

@@ -171,4 +171,4 @@ def _flat(value: Value) -> list[Scalar]:
 def _moved(ring: Ring, value: Value, moved: dict[int, Scalar]) -> Value:
     if type(value) is tuple:
         return tuple(_moved(ring, member, moved) for member in value)
-    return map_entries(lambda x: ring.substitute(x, moved), value)
+    return map_entries(lambda x: ring.collapsed(ring.substitute(x, moved)), value)
