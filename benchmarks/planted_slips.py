@@ -26,10 +26,13 @@ from derive.read import read_documents, read_text
 from derive.read.syntax import Kind, Syntax
 from derive.refute import probe
 from derive.repair import with_fixes
+from derive.run import check_claims
+from derive.run.pool import Failure, Limits, Pool
 from derive.tree import SCALAR, Named, Relation, Shape, Sign, Span, Symbol, walk
 
 KINDS = ("sign", "factor", "transpose", "inverse", "power", "index")
 OPTIONS = Options()
+LIMITS = Limits(jobs=1)
 
 
 class Slip(NamedTuple):
@@ -156,15 +159,19 @@ def outcome_of(slip: Slip, original: Claim, source: Source) -> Outcome:
 
 
 def planted_in(source: Source, per_claim: int, seed: int) -> Iterator[tuple[Claim, Slip, Outcome]]:
-    for claim in read_text(source.text, source.file).claims:
-        if claim.place.file == source.file and decide(claim, OPTIONS).verdict.holds:
+    claims = [claim for claim in read_text(source.text, source.file).claims if claim.place.file == source.file]
+    planted = []
+    for claim, result in zip(claims, check_claims(claims, Options(fixes=False), LIMITS), strict=True):
+        if result.verdict.holds:
             chance = random.Random(f"{seed} {claim.statement}")
             by_kind = defaultdict(list)
             for slip in slips_in(claim, source.text):
                 by_kind[slip.kind].append(slip)
-            for kind in chance.sample(sorted(by_kind), min(per_claim, len(by_kind))):
-                slip = chance.choice(by_kind[kind])
-                yield claim, slip, outcome_of(slip, claim, source)
+            kinds = chance.sample(sorted(by_kind), min(per_claim, len(by_kind)))
+            planted += [(claim, chance.choice(by_kind[kind])) for kind in kinds]
+    with Pool[int, Outcome](lambda index: outcome_of(planted[index][1], planted[index][0], source), LIMITS) as pool:
+        for index, answer in pool.answers(range(len(planted))):
+            yield *planted[index], Outcome("missed", answer.reason) if isinstance(answer, Failure) else answer
 
 
 def row(name: str, counts: Counter[str]) -> str:

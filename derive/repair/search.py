@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from derive.decide import decide, decide_goal
-from derive.model.claims import Claim, Goal
+from derive.model.claims import Claim, Goal, Reading
 from derive.model.results import Fix, Options, Result
 from derive.model.source import Edit
 from derive.repair.anatomy import Anatomy
@@ -66,12 +66,15 @@ def is_copy(claim: Claim) -> bool:
     return any(goal.relation.left == goal.relation.right for goal in claim.reading.goals)
 
 
+def _other_readings(claim: Claim) -> Iterator[Reading]:
+    yield from islice((r for r in claim.alternatives() if not (r.provided or r.fallback)), OTHER_READINGS)
+
+
 def repairs_of(claim: Claim, neighbours: Sequence[Neighbour | None], options: Options) -> list[Repair]:
     """Best first. The claim fails under every reading, so the author's may be any of them."""
-    repairs = _Search(claim, neighbours, options, unusual=False).run()
+    repairs = _Search(claim, neighbours, options, unusual=bool(claim.reading.misfit)).run()
     if not any(repair.fix.edits for repair in repairs):
-        plausible = (reading for reading in claim.alternatives() if not (reading.provided or reading.fallback))
-        for reading in islice(plausible, OTHER_READINGS):
+        for reading in _other_readings(claim):
             others = _Search(replace(claim, reading=reading), neighbours, options, unusual=True).run()
             if any(repair.fix.edits for repair in others):
                 return others
@@ -80,7 +83,7 @@ def repairs_of(claim: Claim, neighbours: Sequence[Neighbour | None], options: Op
 
 class _Search:
     def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options, unusual: bool) -> None:
-        """`neighbours` are the links that share its sides; an `unusual` reading is not the claim's first."""
+        """`neighbours` are the links that share its sides; if `unusual`, a fix may hold under any reading."""
         self.unusual = unusual
         self.claim, self.neighbours = claim, neighbours
         self.options = Options(options.digits, fixes=False)
@@ -169,9 +172,14 @@ class _Search:
                     yield proposal, relation
             elif self.readings > 0 and (edited := self.edited(self.claim, proposal.edits)):
                 self.readings -= 1
-                goals = edited.reading.goals
-                if goals and all(self.screen_for(goal).admits(goal.relation) for goal in goals):
-                    yield proposal, goals[0].relation
+                if edited.reading.goals and (relation := self.admitted(edited)):
+                    yield proposal, relation
+
+    def admitted(self, edited: Claim) -> Relation | None:
+        for reading in chain([edited.reading], _other_readings(edited) if self.unusual else ()):
+            if all(self.screen_for(goal).admits(goal.relation) for goal in reading.goals):
+                return reading.goals[0].relation
+        return None
 
     def rewritten(self, proposal: Proposal) -> Relation | None:
         self.budget.steps -= STEPS_TO_REWRITE

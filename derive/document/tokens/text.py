@@ -56,7 +56,8 @@ def _running_text(reader: Reader, owner: Token) -> list[Token]:
             out += text_words(run) + reader.until("$" if text == "$" else r"\)", token)
             run = []
         elif text[0] != "\\" or not token.text[1:].isalpha() and text not in known.SILENT:
-            run.append(Token(token.text.removeprefix("\\"), token.start, token.end))
+            plain = token.text if token.text[-1] in "{}&" else token.text.removeprefix("\\")
+            run.append(Token(plain, token.start, token.end))
         elif text in known.DISCARDED or text == r"\textcolor":
             reader.stream.raw_argument(token)
         elif text not in known.TEXT and text not in known.SILENT and text not in known.FONT_SWITCHES:
