@@ -134,7 +134,9 @@ def _pieces(anatomy: Anatomy, pen: Pen, names: list[tuple[str, Expr | None]]) ->
     for latex, node in names:
         if node and node.shape.is_square and node.shape != SCALAR and "^" not in latex:
             found.setdefault(inverse(node), latex + "^{-1}")
-    return [(latex, node) for node, latex in found.items()]
+    # With one side put into the other, a claim would hold for no reason.
+    sides = (anatomy.relation.left, anatomy.relation.right) if anatomy.relation else ()
+    return [(latex, node) for node, latex in found.items() if node not in sides]
 
 
 def _after(factor: Expr, node: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
@@ -12,13 +12,26 @@ from derive.model.claims import Claim, Goal, Reading
 from derive.model.results import Fix, Options, Result
 from derive.model.source import Edit
 from derive.repair.anatomy import Anatomy
-from derive.repair.assumptions import stronger_goals
+from derive.repair.assumptions import Stronger, likely_goals, other_goals
 from derive.repair.omissions import omissions
 from derive.repair.proposal import Pen, Proposal
 from derive.repair.screen import Budget, Screen
 from derive.repair.slips import single_slips
 from derive.repair.solving import coefficients, pairs
-from derive.tree import INFINITY, LOEWNER_ORDERS, ORDERS, Fold, Integral, Limit, Relation, ShapeError, Sign, Span
+from derive.tree import (
+    INFINITY,
+    LOEWNER_ORDERS,
+    ORDERS,
+    Average,
+    Fold,
+    Integral,
+    Limit,
+    Optimum,
+    Relation,
+    ShapeError,
+    Sign,
+    Span,
+)
 
 MAX_FIXES = 3
 STEPS = 120_000
@@ -49,14 +62,13 @@ class Repair(NamedTuple):
 
 
 def _turn(proposal: Proposal) -> float:
-    """When a proposal is tried: by its cost, but later if that takes a new reading or numerical calculus."""
+    """When a proposal is tried: by its cost, but later if that takes a new reading or much computing."""
     if not proposal.has_tree:
         return proposal.cost + 0.3
-    path = proposal.changes[0][0].path
-    slow = any(
-        isinstance(node, Integral | Limit) or isinstance(node, Fold) and node.high == INFINITY for node in path[:-1]
-    )
-    return proposal.cost + slow
+    around = proposal.changes[0][0].path[:-1]
+    if any(isinstance(node, Integral | Limit) or isinstance(node, Fold) and node.high == INFINITY for node in around):
+        return proposal.cost + 1
+    return proposal.cost + 0.5 * any(isinstance(node, Average | Optimum) for node in around)
 
 
 def is_copy(claim: Claim) -> bool:
@@ -102,6 +114,8 @@ class _Search:
         slips = list(single_slips(self.anatomy, self.pen))
         ranked = self.ranked(slips)
         self.try_all([proposal for proposal in ranked if _turn(proposal) < LIKELY])
+        if not self.found:
+            self.found += islice(self.assumed(likely_goals, LIKELY), 1)
         if not self.settled(LIKELY):
             rarer = self.ranked(omissions(self.anatomy, self.pen, slips))
             self.try_all(sorted(ranked + rarer, key=_turn))
@@ -111,7 +125,7 @@ class _Search:
             if not self.found:
                 self.try_all(self.ranked(pairs(slips, self.goal.relation, self.rewritten, self.screen)))
         if not self.found:
-            self.found += islice(self.assumed(), 1)
+            self.found += islice(self.assumed(other_goals, 0), 1)
         self.found.sort(key=lambda repair: repair.cost)
         return [repair for repair in self.found if repair.cost <= self.found[0].cost + SPREAD][:MAX_FIXES]
 
@@ -163,6 +177,9 @@ class _Search:
     def screened(self, proposals: list[Proposal]) -> Iterator[tuple[Proposal, Relation]]:
         for proposal in proposals:
             if self.budget.steps < 0 or not self.ladders:
+                return
+            # What is slow to try is worth it only while nothing as likely has been found.
+            if self.found and _turn(proposal) > max(LIKELY, min(repair.cost for repair in self.found) + SPREAD):
                 return
             if not self.is_wanted(proposal) or proposal.edits in self.tried:
                 continue
@@ -229,14 +246,12 @@ class _Search:
             proposal.cost + UPSETS_NEIGHBOUR * (next_fix is None), proposal.kind, fix, proposal.fault, next_fix
         )
 
-    def assumed(self) -> Iterator[Repair]:
-        for words, goal in (
-            stronger_goals(self.goal) if self.goal and self.goal.relation.sign is not Sign.UNEQUAL else ()
-        ):
+    def assumed(self, strengthen: Callable[[Goal], Stronger], cost: float) -> Iterator[Repair]:
+        for words, goal in strengthen(self.goal) if self.goal and self.goal.relation.sign is not Sign.UNEQUAL else ():
             screen = Screen(goal, self.budget, refuted=False)
             if screen.probes and screen.admits(goal.relation) and self.ladders > 0:
                 self.ladders -= 1
-                verdict = decide_goal(goal, self.options).verdict
+                verdict = decide_goal(goal, self.options, shrink=False).verdict
                 if verdict.holds:
                     latex = f"{self.claim.statement} \\quad \\text{{if {words}}}"
-                    yield Repair(0, "assumption", Fix(latex, verdict, f"assume that {words}"), None)
+                    yield Repair(cost, "assumption", Fix(latex, verdict, f"assume that {words}"), None)

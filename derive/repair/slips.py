@@ -55,6 +55,7 @@ def single_slips(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
         if term.role not in ("exponent", "limit") or len(term.factors) > 1:
             yield from _factors(term, pen)
             yield from _order(term, pen)
+            yield from _whole_power(term, pen)
         if term.role != "limit":
             for factor in term.factors if term.role != "exponent" else ():
                 yield from _transpose(factor, pen)
@@ -171,8 +172,30 @@ def _power(factor: Factor, pen: Pen) -> Iterator[Proposal]:
     compound = 0.3 * (site.syntax.kind in (Kind.RUN, Kind.FRACTION)) + 0.1 * factor.transposed
     inverting = 1.1 if site.maybe_matrix or site.syntax.is_bracket else 1.4
     yield propose(inverting + compound, "power", f"invert {what}", site, inverse, *pen.raise_by(site, "^{-1}"))
-    squared = partial(Power, exponent=number(2))
-    yield propose(1.2 + compound, "power", f"square {what}", site, squared, *pen.raise_by(site, "^2"))
+    yield propose(1.2 + compound, "power", f"square {what}", site, _squared, *pen.raise_by(site, "^2"))
+
+
+def _whole_power(term: Term, pen: Pen) -> Iterator[Proposal]:
+    """A square that every factor of a product lacks, or has too many."""
+    for ratio, verb in ((Fraction(2), "square"), (Fraction(1, 2), "halve the exponent of")):
+        parts = []
+        for factor in term.factors:
+            site, base, script = factor
+            old = script.key if script else "1"
+            if factor.transposed or not site.maybe_square or not re.fullmatch(r"-?\d{1,2}", old):
+                return
+            new = int(old) * ratio
+            if new.denominator == 1 and site.syntax.kind is not Kind.NUMBER:
+                edits = pen.raise_by(site, "^2") if script is None else (pen.replace(script.span, str(new)),)
+                change = becomes(Power(base.node, number(new))) if base and base.node else _squared
+                parts.append(propose(0, "", "", site, change, *((pen.lower(factor),) if new == 1 else edits)))
+        if len(parts) == len(term.factors) > 1:
+            description = f"{verb} each factor of {pen.quoted(term.body, 'the marked term')}"
+            yield reduce(partial(combined, 1.55), parts)._replace(description=description)
+
+
+def _squared(node: Expr) -> Expr:
+    return Power(node, number(2))
 
 
 def _numbers(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
@@ -183,14 +206,14 @@ def _numbers(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
     for site in anatomy.atoms:
         if site.span in limits and site.syntax.kind is Kind.NAME:
             description = f"write 1 for {pen.quoted(site)}"
-            yield propose(1.4, "number", description, site, becomes(number(1)), pen.replace(site.span, "1"))
+            yield propose(1.4, "factor", description, site, becomes(number(1)), pen.replace(site.span, "1"))
         if site.syntax.kind is Kind.NUMBER and site.syntax.text.isdecimal():
             old = int(site.syntax.text)
             for rank, new in enumerate(dict.fromkeys((old - 1, old + 1, 2 * old, old // 2 if old % 2 == 0 else old))):
                 if new >= (site.span not in limits) and new != old and not (new <= 1 and site.span in silent):
                     edit = pen.replace(site.span, str(new))
                     cost = 1.1 + 0.02 * rank
-                    yield propose(cost, "number", f"write {new} for {old}", site, becomes(number(new)), edit)
+                    yield propose(cost, "factor", f"write {new} for {old}", site, becomes(number(new)), edit)
 
 
 def known_names(anatomy: Anatomy, pen: Pen) -> list[tuple[str, Expr | None]]:

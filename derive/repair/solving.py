@@ -36,7 +36,7 @@ def coefficients(anatomy: Anatomy, pen: Pen, screen: Screen) -> Iterator[Proposa
                 if value and value > 0 and value.denominator == 1:
                     description = f"write {value} for {site.syntax.text}"
                     edit = pen.replace(site.span, str(value))
-                    yield propose(1.6, "number", description, site, becomes(number(value)), edit)
+                    yield propose(1.6, "factor", description, site, becomes(number(value)), edit)
     letters = [s for s in relation.free if s.shape == SCALAR and not (s.copy or s.count or s.law)][:MAX_LETTERS]
     for term in anatomy.terms:
         if term.body.path and term.role in ("side", "") and term.body.syntax.kind is not Kind.NUMBER:

@@ -45,6 +45,7 @@ def after_first_fix(formula):
         (r"\frac{1}{s} + \frac{1}{s}", r"\frac3s", r"\frac2s"),
         (r"e^{a} / e^{b}", "e^{a + b}", "e^{a - b}"),
         (r"1 / e^{a}", "e^a", "e^{-a}"),
+        (r"\frac{a a}{s s}", "a s^{-1}", "a^2 s^{-2}"),
         ("(AB)^{-1}", "A^{-1} B^{-1}", "B^{-1} A^{-1}"),
         ("(AB)^{-1}", "B^{-1} A", "B^{-1} A^{-1}"),
         (r"(AB)\T", r"B\T A", r"B\T A\T"),
@@ -95,6 +96,11 @@ def test_two_slips_stay_two():
 def test_a_fix_never_copies_the_other_side():
     _, (result,) = checked("a + b = a - b")
     assert all(fix.latex.split(" = ")[0] != fix.latex.split(" = ")[1] for fix in result.fixes)
+
+
+def test_a_fix_never_multiplies_the_identity_by_the_other_side():
+    _, (result,) = checked(r"A^\top A = I")
+    assert all("A^\\top A" not in fix.latex.split(" = ")[1] for fix in result.fixes)
 
 
 def test_a_missing_assumption_is_named():
