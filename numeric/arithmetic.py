@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
-from math import ceil, factorial, log2
+from math import ceil, comb, factorial, log2
 from typing import Self
 
 from flint import arb, ctx, fmpq
@@ -21,6 +21,7 @@ from numeric.values import (
     Value,
     as_integer,
     divide,
+    effort,
     enclosure,
     is_zero,
     level,
@@ -32,7 +33,8 @@ from numeric.values import (
 
 STEP_BUDGET = 400_000
 GUARD_BITS = 64
-MAX_EXACT_FACTORIAL = 5000
+SHORT_CHAIN = 4
+FEW_FACTORS, MAX_FALLING_FACTORS = 20, 5000
 
 _VANISH_AT_ZERO = ("sin", "tan", "arcsin", "arctan", "sinh", "tanh", "erf")
 _EXACT_VALUES = {
@@ -60,6 +62,7 @@ class Arithmetic:
         self.digits = digits
         self.bits = bits_for(digits + extra) + GUARD_BITS
         self.steps_left = budget
+        self.exact_bits = linear.MAX_EXACT_BITS  # a longer power or factorial is a ball
         self.estimated = False  # some radius is a heuristic estimate, not a bound
         self.error_probability: float | None = None
         self.may_refute = True
@@ -75,6 +78,15 @@ class Arithmetic:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise Unsupported("the budget of evaluation steps is spent")
+
+    def combined(self, operation: Callable[[Value, Value], Value], items: Sequence[Value]) -> Value:
+        """A long sum or product pays as it goes, since exact numbers grow."""
+        result = items[0]
+        for count, item in enumerate(items[1:]):
+            result = operation(result, item)
+            if count >= SHORT_CHAIN:
+                self.spend(effort(result))
+        return result
 
     def note_sampling(self, error_probability: float, may_refute: bool) -> None:
         self.error_probability = (self.error_probability or 0.0) + error_probability
@@ -105,6 +117,10 @@ class Arithmetic:
     def rely_on(self, x: Scalar) -> None:
         """Notes that a method is right only where `x` is not zero. That can go unnoticed only with symbolic entries."""
 
+    def start_estimating(self) -> None:
+        """Long exact powers would be wasted on a result that is only an estimate."""
+        self.exact_bits = min(self.exact_bits, 4 * self.bits)
+
     def with_error(self, value: Value, error: arb) -> Value:
         """Widens every number by an estimated error."""
         self.estimated = True
@@ -116,7 +132,7 @@ class Arithmetic:
             name, x = "gamma", x + ONE
         if isinstance(x, Extension):
             return x.apply(self, name)
-        if type(x) is fmpq and (exact := _exact_value(name, x)) is not None:
+        if type(x) is fmpq and (exact := _exact_value(name, x, self.exact_bits)) is not None:
             return exact
         require_in_domain(name, x)
         return self.irrational(name, x)
@@ -139,7 +155,7 @@ class Arithmetic:
 
     def power(self, x: Scalar, y: Scalar) -> Scalar:
         if (whole := as_integer(y)) is not None:
-            return linear.power(x, whole)
+            return linear.power(x, whole, self.exact_bits)
         if type(y) is fmpq and y.q == 2:
             return linear.power(self.function("sqrt", x), int(y.p))
         if level(x) > level(y):
@@ -163,8 +179,11 @@ class Arithmetic:
                 if top is not None and top < 0:
                     raise Undefined("a binomial coefficient of two negative integers is ambiguous")
                 return ZERO
-            if bottom <= MAX_EXACT_FACTORIAL:
-                self.spend(bottom // 8)
+            natural = top is not None and top >= 0
+            if top is not None and natural and bottom * top.bit_length() <= self.exact_bits:
+                return fmpq(comb(top, bottom))
+            if bottom <= MAX_FALLING_FACTORS and (not natural or bottom < FEW_FACTORS):
+                self.spend(bottom // 2)
                 return reduce(lambda product, i: product * (n - fmpq(i)) * fmpq(1, i + 1), range(bottom), ONE)
         return divide(self.function("factorial", n), self.function("factorial", k) * self.function("factorial", n - k))
 
@@ -201,7 +220,7 @@ def _exact_root(x: fmpq, degree: int) -> fmpq | None:
     return root if linear.power(root, degree) == x else None
 
 
-def _exact_value(name: str, x: fmpq) -> fmpq | None:
+def _exact_value(name: str, x: fmpq, longest: int) -> fmpq | None:
     match name:
         case "sqrt":
             return _exact_root(x, 2)
@@ -211,7 +230,7 @@ def _exact_value(name: str, x: fmpq) -> fmpq | None:
             return fmpq(sign(x))
         case "floor":
             return fmpq(x.floor())
-        case "gamma" if x.q == 1 and 0 < x <= MAX_EXACT_FACTORIAL:
+        case "gamma" if x.q == 1 and x > 0 and x * x.height_bits() <= longest:
             return fmpq(factorial(int(x.p) - 1))
     return _EXACT_VALUES.get((name, int(x.p))) if x.q == 1 else None
 

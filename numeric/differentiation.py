@@ -19,11 +19,12 @@ from numeric.values import (
     divide,
     entries,
     from_entries,
+    infinitesimal_part,
     map_entries,
     matrix,
     multiply,
+    nesting,
     next_level,
-    standard_part,
     tangent_of,
     transpose,
     unit,
@@ -80,10 +81,6 @@ def settle_root(function: Function, root: Scalar) -> Scalar:
         residual = function(root)
     except Undefined:
         return root
-    nesting, part = 0, residual
-    while type(part) is Dual:
-        nesting, part = nesting + 1, part.value
-    for _ in range(nesting):
-        residual = function(root)
-        root = root - divide(residual - standard_part(residual), along(function, ONE, root))
+    for _ in range(nesting(residual)):
+        root = root - divide(infinitesimal_part(function(root)), along(function, ONE, root))
     return root

@@ -70,7 +70,7 @@ def diagonal(items: list[Scalar]) -> Value:
     return matrix([[x if i == j else ZERO for j in range(len(items))] for i, x in enumerate(items)])
 
 
-def power(base: Value, exponent: int) -> Value:
+def power(base: Value, exponent: int, longest: int = MAX_EXACT_BITS) -> Value:
     """An exact power that would be too long falls to balls."""
     if exponent < 0:
         base, exponent = inverse(base), -exponent
@@ -84,7 +84,7 @@ def power(base: Value, exponent: int) -> Value:
         return base if exponent % 2 else base * base
     if type(base) is fmpq or exponent > 4:
         bits = max(x.height_bits() if type(x) is fmpq else 0 for x in leaves(base)) + dimensions(base)[0] - 1
-        if bits * exponent > MAX_EXACT_BITS:
+        if bits * exponent > (longest if exponent > 4 else MAX_EXACT_BITS):
             base = map_leaves(lambda x: arb(x) if type(x) is fmpq and x else x, base)
         if exponent > MAX_SYMBOLIC_EXPONENT and any(level(x) > 1 for x in leaves(base)):
             raise Unsupported("an exponent is too large")

@@ -100,6 +100,7 @@ def _definiteness(arithmetic: Arithmetic, symmetric: Value) -> int:
 def minimise_scalar(arithmetic: Arithmetic, function: Function, half_line: bool, closed: bool) -> Minimum:
     """Over the reals, or the positive ones (with 0 if `closed`), wherever the function is defined."""
     arithmetic.estimated = True
+    arithmetic.start_estimating()
     slope = partial(along, function, ONE)
     places = _POSITIVE if half_line else [*(-x for x in reversed(_POSITIVE)), *_POSITIVE]
     samples = [(x, attempt(slope, x)) for x in places]
@@ -181,8 +182,7 @@ def _descend(arithmetic: Arithmetic, function: Function, place: Value) -> Value:
         return map_entries(lambda x: rational(enclosure(x)), value)
 
     for _ in range(MAX_NEWTON_STEPS):
-        inexact = map_entries(lambda x: arithmetic.inexact(arb(x)), place)
-        slope, curvature = exact(gradient(function, inexact)), exact(hessian(function, inexact))
+        slope, curvature = exact(gradient(function, place)), exact(hessian(function, place))
         damping = ZERO
         while _definiteness(arithmetic, damped := add(curvature, damping * identity(dimensions(place)[0]))) <= 0:
             damping = 4 * damping or rational(magnitude(curvature) + magnitude(slope) + 2**-200, 8) / 64

@@ -17,7 +17,23 @@ from numeric.arithmetic import Arithmetic
 from numeric.errors import Divergent, Imprecise, Undefined, Unsupported
 from numeric.landmarks import End, Peak, height, is_within, peaks, rational, side_of, simplest_between
 from numeric.limits import is_obstacle
-from numeric.values import ONE, ZERO, Scalar, Value, add, dimensions, is_zero, magnitude, may_vanish, multiply, subtract
+from numeric.values import (
+    ONE,
+    ZERO,
+    Dual,
+    Scalar,
+    Value,
+    add,
+    dimensions,
+    infinitesimal_part,
+    is_zero,
+    magnitude,
+    may_vanish,
+    multiply,
+    nesting,
+    standard_part,
+    subtract,
+)
 
 Function = Callable[[Value], Value]
 
@@ -57,6 +73,9 @@ def integrate(
     """None is an infinite end. The function may jump at `breaks`; `parts` of it are searched for peaks of their own."""
     if arithmetic.symbolic:
         raise Unsupported("this integral is not a rational function of the entries")
+    arithmetic.start_estimating()
+    if type(low) is Dual or type(high) is Dual:
+        return _with_moving_ends(arithmetic, function, low, high, breaks, parts)
     if low is not None and high is not None and rational(low) >= rational(high):
         if is_zero(high - low):
             return multiply(ZERO, function(low))
@@ -77,6 +96,24 @@ def integrate(
         spans = [(rational(piece.start), rational(piece.length)) for piece in pieces]
         mass = max(mass, *(_mass_at(function, start, length / far) for start, length in spans for far in (2, NARROW)))
     return _total(arithmetic, function, pieces, mass)
+
+
+def _with_moving_ends(
+    arithmetic: Arithmetic,
+    function: Function,
+    low: Scalar | None,
+    high: Scalar | None,
+    breaks: Iterable[Scalar],
+    parts: Sequence[Function],
+) -> Value:
+    """Leibniz's rule. Over an infinitesimal range, the integrand is a polynomial."""
+    total = integrate(arithmetic, function, standard_part(low), standard_part(high), breaks, parts)
+    for end, side in ((low, -ONE), (high, ONE)):
+        if type(end) is Dual:
+            rule, shift = _interpolatory_rule(nesting(end)), infinitesimal_part(end)
+            strip = reduce(add, [multiply(weight, function(end - shift * node)) for node, weight in rule])
+            total = add(total, multiply(side * shift, strip))
+    return total
 
 
 def _tolerance(arithmetic: Arithmetic) -> arb:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import accumulate, pairwise
+from math import comb
 
 from flint import arb, fmpq
 
@@ -46,6 +47,7 @@ def infinite_product(arithmetic: Arithmetic, factor: Function, first: int) -> Va
 def infinite_sum(arithmetic: Arithmetic, term: Function, first: int) -> Value:
     if arithmetic.symbolic:
         raise Unsupported("an infinite sum is not a rational function of the entries")
+    arithmetic.start_estimating()
 
     def rounded(k: Value) -> Value:
         return map_leaves(lambda x: arithmetic.inexact(arb(x)) if type(x) is fmpq else x, term(k + first))
@@ -108,7 +110,7 @@ def _accelerated(arithmetic: Arithmetic, term: Function, terms: list[Value], rea
     partial, count = list(accumulate(terms, add)), len(terms)
     try:
         if _alternates(terms[count // 2 :]):
-            first, second = (_averaged(partial[end - count // 3 : end]) for end in (count, count - 15))
+            first, second = (reduce(add, map(multiply, euler_weights(end), terms)) for end in (count, count - 15))
         elif reaches_far:
             first, second = _by_gregory(arithmetic, term, terms, partial)
         else:
@@ -121,12 +123,12 @@ def _accelerated(arithmetic: Arithmetic, term: Function, terms: list[Value], rea
     return arithmetic.with_error(first, 10 * gap) if gap < magnitude(partial[-1]) * USEFUL_ACCURACY else None
 
 
-def _averaged(partial: list[Value]) -> Value:
-    """Euler's transformation of an alternating series."""
-    weights = [fmpq(1, 2 ** (len(partial) - 1))]
-    for i in range(1, len(partial)):
-        weights.append(weights[-1] * (len(partial) - i) / i)
-    return reduce(add, map(multiply, weights, partial))
+@lru_cache(16)
+def euler_weights(count: int) -> list[fmpq]:
+    """Euler's transformation of an alternating series, as weights on its terms that fade from 1 to 0."""
+    order = 2 * count // 3
+    fade = accumulate(fmpq(comb(order, i), 2**order) for i in range(order))
+    return [fmpq(1)] * (count - order) + [1 - lost for lost in fade]
 
 
 @cache

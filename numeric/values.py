@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from numeric.errors import Imprecise, Undefined, Unsupported
 
@@ -164,6 +164,15 @@ def standard_part(value: Value) -> Value:
     return value
 
 
+def infinitesimal_part(x: Scalar) -> Scalar:
+    return Dual(x.level, infinitesimal_part(x.value), x.tangent) if type(x) is Dual else ZERO
+
+
+def nesting(value: Value) -> int:
+    """A bound on the power of its infinitesimal part that is not zero."""
+    return 1 + max(nesting(value.value), nesting(value.tangent)) if type(value) is Dual else 0
+
+
 def matrix(rows: Rows) -> Value:
     if len(rows) == 1 and len(rows[0]) == 1:
         return rows[0][0]
@@ -216,6 +225,21 @@ def entry(value: Value, row: int, column: int) -> Scalar:
     if kind is Dual:
         return Dual(value.level, entry(value.value, row, column), entry(value.tangent, row, column))
     return value.rows[row][column] if kind is Grid else value
+
+
+def effort(value: Value) -> int:
+    """About how many steps it takes to compute a value of this size. A step is a few microseconds."""
+    kind = type(value)
+    if kind is fmpq:
+        bits = value.height_bits()
+        return 1 if bits < 2000 else 1 + bits // 2000 + bits * bits // 10**7
+    if kind is fmpq_mat:
+        rows, columns = value.nrows(), value.ncols()
+        each = max(effort(value[0, 0]), effort(value[rows - 1, columns - 1]))
+        return 1 + int(rows * columns * (each - 1 + (8 + min(rows, columns)) / 256))
+    if kind is Grid:
+        return 1 + len(value.rows) * len(value.rows[0]) // (1 if value.level else 3)
+    return effort(value.value) + effort(value.tangent) if kind is Dual else 1
 
 
 def map_entries(change: Callable[[Scalar], Scalar], value: Value) -> Value:
@@ -287,6 +311,8 @@ def multiply(a: Value, b: Value) -> Value:
         return a * b if dimensions(b) == (1, 1) else map_entries(lambda x: dot((a,), (x,)), b)
     if dimensions(b) == (1, 1):
         return multiply(b, a)
+    if not level(highest) and min(dimensions(a)) > 2:
+        return Grid((arb_mat(rows_of(a)) * arb_mat(rows_of(b))).tolist(), 0)
     columns = list(zip(*rows_of(b), strict=True))
     return matrix([[dot(row, column) for column in columns] for row in rows_of(a)])
 

@@ -51,7 +51,7 @@ def _power(evaluator: Evaluator, node: tree.Power) -> Value:
         return spectral.matrix_power(arithmetic, evaluator.value(base), exponent)
     if whole % 2 == 0 and (square := _square(evaluator, base)) is not None:
         return linear.power(square, whole // 2)
-    return linear.power(evaluator.value(base), whole)
+    return linear.power(evaluator.value(base), whole, arithmetic.exact_bits)
 
 
 def _square(evaluator: Evaluator, node: Expr) -> Scalar | None:
@@ -176,9 +176,11 @@ RULES: dict[type[Expr], Callable[[Evaluator, Any], Value]] = {
     tree.Identity: lambda evaluator, node: identity(evaluator.dimensions(node.shape)[0]),
     tree.Filled: lambda evaluator, node: filled(*evaluator.dimensions(node.shape), fmpq(node.value)),
     tree.Named: lambda evaluator, node: evaluator.value(node.body),
-    tree.Sum: lambda evaluator, node: reduce(add, map(evaluator.value, node.terms)),
+    tree.Sum: lambda evaluator, node: evaluator.arithmetic.combined(add, [*map(evaluator.value, node.terms)]),
     tree.Negation: lambda evaluator, node: -evaluator.value(node.operand),
-    tree.Product: lambda evaluator, node: reduce(multiply, map(evaluator.value, node.factors)),
+    tree.Product: lambda evaluator, node: evaluator.arithmetic.combined(
+        multiply, [*map(evaluator.value, node.factors)]
+    ),
     tree.Quotient: lambda evaluator, node: divide(evaluator.value(node.numerator), evaluator.value(node.denominator)),
     tree.Power: _power,
     tree.Transpose: lambda evaluator, node: transpose(evaluator.value(node.operand)),

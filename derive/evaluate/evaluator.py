@@ -14,7 +14,7 @@ from derive.evaluate.degree import symbols_of
 from derive.tree import Expr, Property, Shape, Size, Symbol, size_symbol
 from numeric.arithmetic import Arithmetic
 from numeric.errors import Divergent, Undefined, Unsupported
-from numeric.values import Value, as_integer, dimensions, from_exact, matrix, require_room
+from numeric.values import Value, as_integer, dimensions, effort, from_exact, matrix, require_room
 
 Point = dict[Symbol, fmpq_mat | tuple[fmpq_mat, ...]]
 
@@ -53,12 +53,12 @@ class Evaluator:
         if self.parent is not None and self.bound.isdisjoint(symbols_of(expression)):
             found = self.parent.value(expression)
         else:
-            self.arithmetic.spend(1)
             try:
                 found = _RULES[type(expression)](self, expression)
             except Undefined as error:
                 _attribute(error, expression)
                 raise
+            self.arithmetic.spend(effort(found))
         self.known[expression] = found
         return found
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -31,14 +30,13 @@ def fold(evaluator: Evaluator, node: Fold) -> Value:
         return _endless(evaluator, node, term, low, high)
     if high - low >= MAX_TERMS:
         raise Unsupported(f"{node.kind} has more than {MAX_TERMS:,} terms")
-    evaluator.arithmetic.spend(int(high - low))
     terms = [term(fmpq(k)) for k in range(int(low), int(high) + 1)]
     match node.kind:
         case FoldKind.MAX:
             return evaluator.arithmetic.largest(terms)
         case FoldKind.MIN:
             return -evaluator.arithmetic.largest([-x for x in terms])
-    return reduce(add if node.kind is FoldKind.SUM else multiply, terms)
+    return evaluator.arithmetic.combined(add if node.kind is FoldKind.SUM else multiply, terms)
 
 
 def _empty(evaluator: Evaluator, node: Fold) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial, reduce
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,13 @@ from flint import fmpq
 from derive import tree
 from derive.evaluate.degree import degree, symbols_of
 from derive.tree import Expr, Function, Integral, Symbol, constant_value, walk
+from numeric.arithmetic import Arithmetic
 from numeric.differentiation import settle_root
 from numeric.errors import Undefined, Unsupported
 from numeric.landmarks import End, grid, rational, roots
-from numeric.quadrature import integrate, integrate_polynomial
-from numeric.values import Scalar, Value
+from numeric.limits import is_obstacle
+from numeric.quadrature import SLOW, integrate, integrate_polynomial
+from numeric.values import ONE, ZERO, Dual, Scalar, Value, add, divide, is_zero, multiply
 
 if TYPE_CHECKING:
     from derive.evaluate.evaluator import Evaluator
@@ -50,9 +53,36 @@ def integral(evaluator: Evaluator, node: Integral) -> Value:
     if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
         ends.reverse()
     breaks = list(_breaks(features.kinks, *ends))
-    return integrate(
-        arithmetic, (lambda x: -function(x)) if backwards else function, start, stop, breaks, features.bumps
-    )
+    integrand = (lambda x: -function(x)) if backwards else function
+    plain = partial(integrate, arithmetic, integrand, breaks=breaks, parts=features.bumps)
+    try:
+        return plain(start, stop)
+    except Unsupported as error:
+        if not is_obstacle(error) or not features.phases or breaks or (start is not None and stop is not None):
+            raise
+    return _oscillating(arithmetic, integrand, features.phases[0], plain, (start, stop))
+
+
+def _oscillating(
+    arithmetic: Arithmetic,
+    integrand: Probe,
+    phase: Probe,
+    plain: Callable[[Scalar, Scalar], Value],
+    ends: tuple[Scalar | None, Scalar | None],
+) -> Value:
+    from numeric.oscillation import integrate_oscillating
+
+    frequency = phase(ONE) - phase(ZERO)
+    if type(frequency) is Dual or is_zero(frequency):
+        raise Unsupported(SLOW)
+    half_period = divide(arithmetic.pi(), arithmetic.function("abs", frequency))
+    middle = next(end for end in (*ends, ZERO) if end is not None)
+    tails = [
+        multiply(side, integrate_oscillating(arithmetic, integrand, middle, side * half_period, plain))
+        for side, end in zip((-ONE, ONE), ends, strict=True)
+        if end is None
+    ]
+    return reduce(add, tails)
 
 
 def _breaks(kinks: list[Probe], low: End, high: End) -> Iterator[Scalar]:
@@ -67,12 +97,13 @@ def _breaks(kinks: list[Probe], low: End, high: End) -> Iterator[Scalar]:
 
 
 class _Features:
-    """Functions whose roots are the kinks of an integrand, and terms of its sums that may hide a narrow peak."""
+    """Of an integrand: functions that vanish at its kinks, terms that may hide a narrow peak, and phases of waves."""
 
     def __init__(self, variable: Symbol) -> None:
         self.variable = variable
         self.kinks: list[Probe] = []
         self.bumps: list[Probe] = []
+        self.phases: list[Probe] = []
         self.seen: set[tuple[Evaluator, Expr, bool]] = set()
 
     def collect(self, scope: Evaluator, node: Expr, added: bool) -> None:
@@ -85,6 +116,10 @@ class _Features:
             for child in (node.body,) if isinstance(node, tree.Named) else node.children:
                 self.collect(scope, child, added or isinstance(node, tree.Sum | tree.Blocks))
             self.kinks += [scope.function_of(self.variable, kink) for kink in _kinks(node)]
+            if isinstance(node, tree.Call) and node.function in (Function.SIN, Function.COS):
+                self.phases += [scope.function_of(self.variable, node.arguments[0])] * self._is_linear(
+                    node.arguments[0]
+                )
             if added and self._may_peak(node):
                 self.bumps.append(scope.function_of(self.variable, node))
         elif isinstance(node, tree.Derivative) and node.point == self.variable:
@@ -96,6 +131,9 @@ class _Features:
         if type(scope.extended(node.low)) is not float and type(scope.extended(node.high)) is not float:
             for k in range(scope.integer(node.low), scope.integer(node.high) + 1)[: MAX_FEATURES + 1]:
                 self.collect(scope.bind({node.variable: fmpq(k)}), node.body, True)
+
+    def _is_linear(self, node: Expr) -> bool:
+        return degree(node, frozenset((self.variable,))) == 1
 
     def _may_peak(self, node: Expr) -> bool:
         match node:

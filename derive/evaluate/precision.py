@@ -48,7 +48,7 @@ def compare(
 ) -> Comparison:
     """What the point shows of the relation. FALSE is safe to report at any number of digits."""
     if relation.sign is Sign.DISTRIBUTED:
-        result: Comparison = import_module("derive.evaluate.chance").compare_laws(relation, point, digits)
+        result: Comparison = import_module("derive.evaluate.chance").compare_laws(relation, point, digits, kind)
         return result
     for times in ESCALATION:
         extra = _written_digits(relation) + times * digits

@@ -142,6 +142,14 @@ def test_huge_work_is_refused(latex):
         value_of(latex)
 
 
+def test_exact_numbers_pay_for_their_length():
+    x = tower = Symbol("x")
+    for _ in range(60):
+        tower = multiply(tower, tower)
+    with pytest.raises(Unsupported, match="budget"):
+        evaluate(tower, {x: fmpq_mat([[3]])})
+
+
 def test_a_huge_matrix_is_refused():
     with pytest.raises(Unsupported, match="entries"):
         compared(r"\operatorname{tr}(I_n) = n", [r"n \in \mathbb{N}"], {"n": 10**9})

@@ -45,6 +45,10 @@ def test_exact_calculus(left, right):
         (r"\int_1^\infty x^{-1.1} \, dx", r"10"),
         (r"\int_0^1 x^{-0.99} (1 - x)^{-0.9} \, dx", r"\Gamma(0.01) \Gamma(0.1) / \Gamma(0.11)"),
         (r"\int_0^{\pi/2} \log(\cos x) \, dx", r"-\frac{\pi}{2} \log 2"),
+        (r"\int_0^\infty \frac{\sin x}{x} \, dx", r"\pi / 2"),
+        (REALS + r" \frac{\cos(a x)}{1 + x^2} \, dx", r"\pi e^{-a}"),
+        (r"\frac{d}{da} \int_0^{30 a} e^{-x^2} \, dx", r"30 e^{-900 a^2}"),
+        (r"\frac{d^3}{da^3} \int_a^{a^2} e^{x} \, dx", r"(12 a + 8 a^3) e^{a^2} - e^a"),
         (r"\int_1^0 e^x \, dx", r"1 - e"),
         (r"\int_0^1 \int_0^x e^{x + y} \, dy \, dx", r"(e - 1)^2 / 2"),
         (r"\frac{d}{da} \int_{-\infty}^a e^{-x^2} \, dx", r"e^{-a^2}"),
@@ -104,7 +108,12 @@ def test_no_value_is_made_up(latex):
 
 @pytest.mark.parametrize(
     "latex",
-    [r"\lim_{x \to \infty} \sin(\pi x) = 0", r"\lim_{n \to \infty} (-1)^n = 1", r"\int_0^\infty \sin x \, dx = 1"],
+    [
+        r"\lim_{x \to \infty} \sin(\pi x) = 0",
+        r"\lim_{n \to \infty} (-1)^n = 1",
+        r"\int_0^\infty \sin x \, dx = 1",
+        r"\int_0^\infty \frac{\cos x}{1 + (x - 1000)^2} \, dx = 0",
+    ],
 )
 def test_oscillation_is_not_taken_for_convergence(latex):
     with pytest.raises((Undefined, Unsupported)):
