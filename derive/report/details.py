@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.model.results import Result, Trials
 from derive.report.escape import one_line
+from derive.report.excerpt import around_change
 from derive.report.findings import Finding
 
 
@@ -73,7 +74,7 @@ def details(result: Result) -> Iterator[Detail]:
         yield Detail(f"step {number}", step)
     for fix in result.fixes:
         yield Detail(f"fix ({fix.verdict})", fix.description)
-        yield Detail("", fix.latex)
+        yield Detail("", around_change(one_line(result.statement), one_line(fix.latex)))
 
 
 def remark(finding: Finding) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from os.path import commonprefix
 from typing import NamedTuple
 
 from derive.model.results import Span
@@ -9,8 +10,8 @@ from derive.model.source import Source
 from derive.report.escape import printable
 
 MOST_LINES = 6
-MARGIN = 100  # characters kept on each side of the mark
-LONGEST_MARK = 240
+WIDTH = 110  # a line that wraps in a terminal is parted from its marks
+LEAST_MARGIN = 8
 ELLIPSIS = "..."
 
 
@@ -35,14 +36,31 @@ def cut(source: Source, number: int, mark: Span) -> Line:
     text = source.text[start : starts[number] - 1 if number < len(starts) else None].rstrip()
     indent = len(text) - len(text.lstrip())
     low, high = (max(indent, offset - start) for offset in mark)
-    before, marked, after = text[:low], text[low:high], text[high:]
-    if len(before) > MARGIN:
-        before = ELLIPSIS + before[-MARGIN:]
-    if len(marked) > LONGEST_MARK:
-        marked = f"{marked[:MARGIN]} {ELLIPSIS} {marked[-MARGIN:]}"
-    if len(after) > MARGIN:
-        after = after[:MARGIN] + ELLIPSIS
-    return Line(number, printable(before), printable(marked), printable(after))
+    return Line(number, *window(text, low, high))
+
+
+def window(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """What stands before, in and after a part of a line, cut to the width."""
+    before, marked, after = text[:start], text[start:end], text[end:]
+    if len(text) > WIDTH:
+        half = WIDTH // 2 - LEAST_MARGIN
+        if len(marked) > 2 * half:
+            marked = marked[:half] + ELLIPSIS + marked[len(ELLIPSIS) - half :]
+        room = WIDTH - len(marked)
+        before = before if len(before) <= (kept := max(room // 2, room - len(after))) else tail(before, kept)
+        after = after if len(after) <= (kept := room - len(before)) else after[: kept - len(ELLIPSIS)] + ELLIPSIS
+    return printable(before), printable(marked), printable(after)
+
+
+def tail(text: str, length: int) -> str:
+    return ELLIPSIS + text[len(ELLIPSIS) - length :]
+
+
+def around_change(old: str, new: str) -> str:
+    """The new text, or of a long one the part where it differs from the old."""
+    start = len(commonprefix([old, new]))
+    unchanged_end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return "".join(window(new, start, len(new) - unchanged_end))
 
 
 def shortened(text: str, length: int = 2000) -> str:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from derive.report import details, mathml, summary
 from derive.report.escape import one_line, printable
 from derive.report.excerpt import excerpt, shortened
-from derive.report.findings import Report
+from derive.report.findings import Report, Status
 
 
 def changes(before: str, after: str) -> tuple[Markup, Markup]:
@@ -43,10 +43,13 @@ def render(report: Report) -> str:
         "value": mathml.value,
         "line": lambda text: shortened(one_line(str(text))),
     }
+    numbers = {id(finding): number for number, finding in enumerate(report.findings, 1)}
     files = groupby(report.slips(), key=lambda slip: printable(slip[0].result.place.file))
     return environment.get_template("report.html").render(
         report=report,
         files=[(file, list(slips)) for file, slips in files],
+        wrong=[first for first, *_ in report.slips() if first.status is Status.FAILED],
+        anchor=lambda finding: f"claim-{numbers[id(finding)]}",
         details=details,
         summary=summary,
         excerpt=excerpt,

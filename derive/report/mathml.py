@@ -21,6 +21,8 @@ ATTRIBUTES = re.compile(
     "accent|columnalign|displaystyle|fence|form|linethickness|mathvariant|movablelimits|stretchy|width"
 )
 VALUES = re.compile(r"[\w. -]{1,40}")
+OPERATORS = re.compile(r"\\(arg|Pr)(?![A-Za-z])")  # of LaTeX, but unknown to the converter
+WORDS = re.compile(r"((?:(?<!\S)(?:[A-Za-z][a-z-]+|a)[,;:.]?(?:\s+|$))+)")
 MATRIX = re.compile(r"\[(\[[^\[\]]*\](, )?)+\]")
 
 
@@ -43,6 +45,7 @@ def mathml(latex: str) -> Markup | None:
     """None for what cannot be typeset faithfully."""
     if not 0 < len(latex) <= LONGEST_FORMULA:
         return None
+    latex = OPERATORS.sub(r"\\operatorname{\1}", latex)
     try:
         return Markup(f'<math displaystyle="true">{written(convert_to_element(latex))}</math>')
     except Exception:  # the converter's errors share no base class
@@ -53,10 +56,19 @@ def typeset(latex: str) -> Markup:
     return mathml(latex) or Markup("<code>{}</code>").format(one_line(latex))
 
 
+def words(text: str) -> Markup:
+    """Words, with any bare LaTeX between them typeset."""
+    parts = WORDS.split(text)
+    formulas = ("\\" in part and part.count("{") == part.count("}") and mathml(part) for part in parts)
+    return Markup().join(
+        formula + " " if formula else printable(part) for part, formula in zip(parts, formulas, strict=True)
+    )
+
+
 def sentence(text: str) -> Markup:
     """Words, with what stands between `$` signs typeset."""
     parts = re.split(r"\$([^$]+)\$", text)
-    return Markup().join(typeset(part) if index % 2 else printable(part) for index, part in enumerate(parts))
+    return Markup().join(typeset(part) if index % 2 else words(part) for index, part in enumerate(parts))
 
 
 def phrase(text: str) -> Markup:

@@ -54,9 +54,12 @@ class Writer:
         first, *repeats = findings
         yield self.heading(first, headline(first))
         yield from self.step(first)
-        yield from map(self.detail, details(first.result))
+        quoted = None if first.source else Detail("read as", first.result.statement)
+        yield from (self.detail(detail) for detail in details(first.result) if detail != quoted)
         for repeat in repeats:
-            yield self.detail(Detail("same slip", f"the step on line {repeat.result.place.line} fails by it too"))
+            yield self.detail(
+                Detail("same slip", f"the next step, on line {repeat.result.place.line}, fails by it too")
+            )
 
     def proviso(self, finding: Finding) -> Iterator[str]:
         yield self.heading(finding, one_line(finding.result.statement))
@@ -65,16 +68,17 @@ class Writer:
 
 def blocks(report: Report) -> Iterator[Iterator[str]]:
     writer = Writer(report.colour)
-    for slip in report.slips():
-        first = slip[0]
-        if report.verbose or first.status:
-            yield writer.slip(slip)
-        elif first.result.verdict.holds and conditions(first.result):
-            yield writer.proviso(first)
-    transcript = report.transcript
+    slips, transcript = list(report.slips()), report.transcript
+    yield (f"{leading(str(place))}: note: {shortened(one_line(text))}" for place, text in transcript.notes)
     if report.verbose:
         yield (f"{leading(str(s.place))}: {s.role}: {shortened(one_line(s.statement))}" for s in transcript.context)
-    yield (f"{leading(str(place))}: note: {shortened(one_line(text))}" for place, text in transcript.notes)
+        yield from map(writer.slip, slips)
+    else:
+        conditional = (first for first, *_ in slips if first.result.verdict.holds and conditions(first.result))
+        yield (line for finding in conditional for line in writer.proviso(finding))
+        # What is wrong comes last, where it is still on the screen.
+        for status in (Status.UNDECIDED, Status.FAILED):
+            yield from (writer.slip(slip) for slip in slips if slip[0].status is status)
     yield summary(report)
 
 

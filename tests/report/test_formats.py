@@ -3,21 +3,13 @@ import re
 from dataclasses import replace
 
 import pytest
-from sample_reports import finding, report_saying, sample_report, span_of
+from sample_reports import finding, replacing, report_saying, sample_report, span_of
 
 from derive.model.claims import Transcript
 from derive.model.source import Source
 from derive.report import Report, render
 
-EXPECTED_TEXT = r"""notes.tex:2: refuted: the sides differ
-    2 | \[ \mathbb{E}[W^{-1}] = \frac{1}{n-d+1} I \]
-      |                                  ^^^^^
-      = read as: \mathbb{E}[W^{-1}] = \frac{1}{n-d+1} I
-      = counterexample: n = 5, d = 2
-      = left side: [[1/2, 0], [0, 1/2]]
-      = right side: [[1/4, 0], [0, 1/4]]
-      = fix (proved): write - for +
-      |     \mathbb{E}[W^{-1}] = \frac{1}{n-d-1} I
+EXPECTED_TEXT = r"""notes.tex:1: note: macros.tex was not found
 
 notes.tex:4: proved: \mathbb{E}[\operatorname{tr} W^{-1}] = \frac{d}{n-d-1}
       = provided: n > d + 1
@@ -27,7 +19,15 @@ notes.tex:5: undecided: V is not declared
       |    ^^^^^^^^^^
       = needs: declare V
 
-notes.tex:1: note: macros.tex was not found
+notes.tex:2: refuted: the sides differ
+    2 | \[ \mathbb{E}[W^{-1}] = \frac{1}{n-d+1} I \]
+      |                                  ^^^^^
+      = read as: \mathbb{E}[W^{-1}] = \frac{1}{n-d+1} I
+      = counterexample: n = 5, d = 2
+      = left side: [[1/2, 0], [0, 1/2]]
+      = right side: [[1/4, 0], [0, 1/4]]
+      = fix (proved): write - for +
+      |     \mathbb{E}[W^{-1}] = \frac{1}{n-d-1} I
 
 To settle undecided claims:
   - declare V: 1 claim
@@ -60,7 +60,7 @@ def test_the_mark_stays_under_the_fault_in_a_long_line_with_wide_characters():
     source = Source("notes.md", "word " * 200 + "矩阵\t$a = b + c$" + " word" * 200)
     text = render(report_of(finding(source, "a = b + c", "refuted", fault=span_of(source, "+ c"))), "text")
     line, marks = text.splitlines()[1:3]
-    assert len(line) < 250
+    assert len(line) <= 120
     assert marks.index("^^^") == line.index("+ c") + len("矩阵")
 
 
@@ -69,7 +69,7 @@ def test_a_repeated_slip_is_shown_once_but_is_its_own_entry():
     report = report_of(finding(source, "a = b", "refuted"), finding(source, "b\n= c", "refuted", repeats_slip=True))
     text = render(report, "text")
     assert text.count(": refuted:") == 1
-    assert "the step on line 2 fails by it too" in text
+    assert "the next step, on line 2, fails by it too" in text
     assert render(report, "github").count("::error") == 1
     assert [entry["line"] for entry in json.loads(render(report, "json"))["results"]] == [1, 2]
 
@@ -139,3 +139,13 @@ def test_a_huge_statement_is_cut():
     wrong = finding(Source("notes.tex", "a = b"), "a = b", "refuted")
     huge = wrong._replace(result=replace(wrong.result, statement="(" * 100_000), source=None)
     assert len(render(report_of(huge), "text")) < 3000
+
+
+def test_a_long_step_and_its_fix_are_cut_around_the_slip():
+    statement = "a = " + "b + " * 60 + "2 c" + " + d" * 60
+    source = Source("notes.tex", statement)
+    text = render(
+        report_of(finding(source, statement, "refuted", fixes=(replacing(source, statement, "2", "3"),))), "text"
+    )
+    assert "+ b + 3 c + d +" in text
+    assert max(map(len, text.splitlines())) < 125

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -5,7 +6,7 @@ from playwright.sync_api import sync_playwright
 from sample_reports import report_saying, sample_report
 
 from derive.report import render
-from derive.report.mathml import typeset
+from derive.report.mathml import sentence, typeset
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -68,10 +69,15 @@ def test_nothing_runs_off_a_phones_screen(open_report):
 )
 def test_users_text_stays_text(open_report, text):
     page = open_report(report_saying(text))
-    assert page.locator("script, img, [href], [onerror], [style]").count() == 0
+    assert page.locator("script, img, [href]:not([href^='#claim-']), [onerror], [style]").count() == 0
     assert page.locator("h2").first.inner_text() == text
 
 
 @pytest.mark.parametrize("latex", [r"\myMacro{x}", r"x^", r"\left(", "{" * 1500 + "}" * 1500])
 def test_what_cannot_be_typeset_is_shown_as_written(latex):
     assert typeset(latex) == f"<code>{latex}</code>"
+
+
+def test_bare_latex_among_words_is_typeset():
+    shown = sentence(r"holds if \Phi^\top \Phi is a multiple of $\arg\min_x f$")
+    assert re.sub("<math.*?</math>", "#", shown) == "holds if # is a multiple of #"
