@@ -38,14 +38,16 @@ def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
     for reading in claim.alternatives():
         if reading.provided and not first.verdict.fails:
             break
+        if reading.fallback and first.verdict.fails and claim.declared and not claim.doubt:
+            continue
         other = _decide_reading(reading, options, shrink=False)
         if other.verdict.holds:
             if reading.provided:
                 return _undecided(first, f"holds if {reading.provided}", (f"holds if {reading.provided}",))
-            if reading.fallback and first.verdict.fails:
+            if reading.fallback and first.verdict.fails and not claim.doubt:
                 return _undecided(first, "it agrees with one earlier line and not with another", claim.needs)
             return other
-        if not other.verdict.fails:
+        if not other.verdict.fails and not reading.fallback:
             unsettled.append((reading, other))
             if len(unsettled) == MAX_UNDECIDED_READINGS:
                 break

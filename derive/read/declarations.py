@@ -22,6 +22,9 @@ from derive.tree import SCALAR, LawKind, Property, ShapeError
 
 _CLAUSE = re.compile(r"(?<![\\\w])(is|are|has|have|for)\s")
 _RANDOM = re.compile(r"random(?:\s+with\s+(?:mean\s(.+?)\sand\s+(?:co)?variance\s(.+)|second moment\s(.+)))?$")
+_RANDOM_AMONG_PROPERTIES = re.compile(
+    r"(?:(?P<before>[a-z ,-]+?)(?:,| and)\s*)?(?P<random>random(?: with .+)?)(?:(?:,| and)\s*(?P<after>[a-z ,-]+))?"
+)
 _ROWS = re.compile(r"rows\s+(?:with\s+(?:mean\s(.+?)\sand\s+(?:co)?variance\s(.+)|second moment\s(.+))|(.+))$")
 _SYNONYMS = {"nonsingular": "invertible", "non-negative": "nonnegative", "non-zero": "nonzero"}
 
@@ -37,7 +40,7 @@ def declare(scope: Scope, directive: Directive) -> Scope:
         if not keyword and re.match(r"\s*[a-z]{3,}\b(?![(\[])", text):
             raise FormulaError(f"'{text.split()[0]}' is not one of let, assume, skip, reset and at")
         return _Let(scope, directive, start).declared()
-    except (FormulaError, ShapeError) as error:
+    except (FormulaError, ShapeError, RecursionError) as error:
         place = directive.source.place(directive.start)
         raise InputError(f"{place}: bad declaration '{text.strip()[:200]}': {error}") from None
 
@@ -120,6 +123,10 @@ class _Let:
             if len(chain.links) != 1 or len(values) < 3 or values[0].key != "1" or values[-2].kind is not Kind.DOTS:
                 raise FormulaError("a range is written for i = 1, \\dots, n")
             return entry._replace(count=values[-1])
+        if mixed := _RANDOM_AMONG_PROPERTIES.fullmatch(text, start, end):
+            before, after = (mixed[part] or "" for part in ("before", "after"))
+            entry = _with_properties(entry, ",".join(filter(None, [before, after])))
+            start, end = mixed.span("random")
         rows = _ROWS.match(text, start, end)
         if found := rows or _RANDOM.match(text, start, end):
             parts = [self.expression(*found.span(k)) for k, part in enumerate(found.groups(), 1) if part]
@@ -128,9 +135,7 @@ class _Let:
             if rows and len(entry.sizes or ()) != 2:
                 raise FormulaError("rows need a shape such as \\mathbb{R}^{n \\times d}")
             return entry._replace(law=rows_of(law, entry.sizes[0]) if rows and entry.sizes else law)
-        for phrase in re.split(r",\s*(?:and\s+)?|\s+and\s+", text[start:end]):
-            entry = entry._replace(properties=entry.properties | _properties(phrase))
-        return entry
+        return _with_properties(entry, text[start:end])
 
     def introduce(self, names: Sequence[Syntax], entry: Entry) -> None:
         for name in names:
@@ -184,6 +189,12 @@ class _Let:
             kept = tuple(a for a in self.scope.assumptions if key not in keys_in(a.relation))
             self.scope = self.scope.with_assumptions(kept)
         self.scope = self.scope.with_entry(key, entry)
+
+
+def _with_properties(entry: Entry, phrases: str) -> Entry:
+    for phrase in re.split(r",\s*(?:and\s+)?|\s+and\s+", phrases):
+        entry = entry._replace(properties=entry.properties | _properties(phrase))
+    return entry
 
 
 def _properties(phrase: str) -> Property:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.document.events import Break, BreakKind, Directive, Event
+from derive.document.events import Break, BreakKind, Directive, Event, Formula
 from derive.model.claims import Claim, Reading, Statement, Transcript
 from derive.model.source import Note
 from derive.read.declarations import declare
@@ -51,7 +51,7 @@ class Discourse:
             for piece in section:
                 self._take(piece)
             # Only now is it known what the section says of its names later on.
-            self.transcript.claims += [step if isinstance(step, Claim) else claim_of(step) for step in self.steps]
+            self.transcript.claims += [step if isinstance(step, Claim) else _guarded(step) for step in self.steps]
             self.steps = []
 
     def _take(self, piece: Piece) -> None:
@@ -82,8 +82,7 @@ class Discourse:
 
     def _sentence(self, sentence: Sentence) -> None:
         roles, knowledge = self.roles, self.knowledge
-        roles.before_sentence = knowledge.scope
-        roles.words = sentence.text if re.search("[a-z]", sentence.text) else ""
+        roles.new_sentence(sentence.text if re.search("[a-z]", sentence.text) else "")
         if roles.words:
             from derive.read.prose import descriptions
 
@@ -110,10 +109,27 @@ class Discourse:
         if self.skipping and (formula.display or parsed.error or any(chain.links for chain in parsed.chains)):
             self.skipping = False
             return []
-        if parsed.error is None:
+        if parsed.error is not None:
+            return [_unread(formula, str(parsed.error), parsed.error.span)]
+        try:
             self.roles.read(parsed, cue)
-            return []
-        span = formula.start, formula.end
-        reading = Reading(unreadable=str(parsed.error), span=parsed.error.span)
-        text = tidy(formula.source.text[formula.start : min(formula.end, formula.start + 2000)])
-        return [Claim(formula.source.place(formula.start), text, reading, formula.source, span, span)]
+        except Exception as error:  # One formula never stops the rest.
+            return [_unread(formula, _internal(error))]
+        return []
+
+
+def _guarded(pending: Pending) -> Claim:
+    try:
+        return claim_of(pending)
+    except Exception as error:
+        return _unread(pending.origin.formula, _internal(error))
+
+
+def _internal(error: Exception) -> str:
+    return f"internal error, please report it ({type(error).__name__}: {error})"
+
+
+def _unread(formula: Formula, reason: str, fault: tuple[int, int] | None = None) -> Claim:
+    span, source = (formula.start, formula.end), formula.source
+    text = tidy(source.text[formula.start : min(formula.end, formula.start + 2000)])
+    return Claim(source.place(formula.start), text, Reading(unreadable=reason, span=fault), source, span, span)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from derive.read.readings import Attempt, Step, attempt
-from derive.read.scope import keys_in
-from derive.tree import Average, Binder, Expr, Law, LawKind, Named, Relation, Symbol, walk
+from derive.tree import Average, Binder, Entry, Expr, Fold, Law, LawKind, Named, Stack, Symbol, Transpose, walk
 
 
 def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, ...]]:
@@ -30,14 +29,10 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
         letter for relation in relations for node in walk(relation) for size in node.shape for letter in size.letters
     }
     appear = (right - left - in_shapes) & first.loose
-    evaluates = _evaluates(relations[0].left)
-    vanish = (left - right - in_shapes) & first.loose
-    if evaluates:
-        vanish = (
-            set()
-            if not _is_constant(relations[0]) or not any(isinstance(n, Named) for n in walk(relations[0]))
-            else vanish
-        )
+    evaluates = _evaluates(relations[0].left, first.loose)
+    # What is computed need not depend on all that goes into it; but a bare constant on the right may be imposed.
+    imposed = not relations[0].right.free and isinstance(relations[0].left, Named)
+    vanish = (left - right - in_shapes) & first.loose if imposed or not evaluates else set()
     if lone := tuple(sorted(appear or vanish)):
         return f"{', '.join(lone)} stands on one side only, and may be related to the other names", lone
     if not later and not evaluates:
@@ -50,48 +45,40 @@ def _names(expression: Expr) -> set[str]:
     return {symbol.name for symbol in (*expression.free, *averaged)}
 
 
-def _is_constant(relation: Relation) -> bool:
-    return (
-        not any(symbol.shape.is_scalar is False or symbol.law for symbol in relation.right.free)
-        and not relation.right.free
-    )
-
-
-def _evaluates(expression: Expr) -> bool:
-    """Whether it computes something fully defined: a defined name, a mean under a known law, a derivative."""
-    nodes = list(walk(expression))
-    if any(isinstance(node, Law) and node.kind is LawKind.ANY for node in nodes):
+def _evaluates(expression: Expr, loose: frozenset[str]) -> bool:
+    """Whether it only computes what is fully defined: a defined name, a mean under a known law, a derivative."""
+    if any(isinstance(node, Law) and node.kind is LawKind.ANY for node in walk(expression)):
         return False
-    computed = (Average, Named, Binder)
-    return any(isinstance(node, computed) and not _is_member(node) and not _is_plain_sum(node) for node in nodes)
+    pending, computes = [expression], False
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Named) and isinstance(node.body, Entry | Transpose) and node.arguments:
+            pending.append(node.body)
+        elif isinstance(node, Average | Named | Binder) and not _sums_entries(node):
+            computes = True
+        elif isinstance(node, Symbol) and node.name in loose and not node.shape.is_scalar:
+            return False
+        else:
+            pending += node.children
+    return computes
 
 
-def _is_member(node: Expr) -> bool:
-    return isinstance(node, Named) and "#1" in node.name and "(#1)" not in node.name.replace("^{(#1)}", "")
-
-
-def _is_plain_sum(node: Expr) -> bool:
-    return (
-        isinstance(node, Binder)
-        and any(isinstance(s, Symbol) and not s.shape.is_scalar for s in node.free)
-        and type(node).__name__ in ("Fold", "Stack")
-    )
+def _sums_entries(node: Expr) -> bool:
+    return isinstance(node, Fold | Stack) and any(not symbol.shape.is_scalar for symbol in node.free)
 
 
 def _misfit_doubt(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, ...]]:
-    reader = first.reader
-    shapeless = {key for key in first.loose if key in reader.guessed or reader.inferred[key].sizes is None}
+    """Inferred shapes count once the other side, which fits, has borne them out."""
+    reader, sides = first.reader, (step.left, step.right)
     if not first.loose:
         return "", ()
-    fits = [
-        not attempt(step._replace(sign="=", left=side, right=side, premises=()), reader.setting, {}).reading.misfit
-        for side in (step.left, step.right)
-    ]
-    written = [set(keys_in(side)) for side in (step.left, step.right)]
-    unshared = sorted(key for key in shapeless if (key in written[0]) != (key in written[1]))
-    broken = [place for place in (0, 1) if not fits[place]]
-    if len(broken) == 1:
-        unshared = [key for key in unshared if key in written[broken[0]]]
-    if later and any(fits) and not unshared and step.sign != "\\sim":
+    alone = [attempt(step._replace(sign="=", left=s, right=s, premises=()), reader.setting, {}) for s in sides]
+    borne_out = {name for one in alone if one.reading.goals for name in one.reader.undeclared}
+    shapeless = {key for key in first.loose if key not in reader.inferred or reader.inferred[key].sizes is None}
+    if all(one.reading.goals for one in alone):
+        borne_out = set(alone[0].reader.undeclared & alone[1].reader.undeclared)
+    unproven = sorted(shapeless - borne_out)
+    computed = bool(alone[0].reading.goals) and _evaluates(alone[0].reading.goals[0].relation.left, first.loose)
+    if (later or computed) and borne_out and not unproven and step.sign != "\\sim" and not reader.obstacles:
         return "", ()
-    return "the shapes were inferred, not declared", tuple(unshared or sorted(first.loose))
+    return "the shapes were inferred, not declared", tuple(unproven or sorted(first.loose))

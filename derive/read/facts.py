@@ -93,6 +93,21 @@ def membership(space: Syntax) -> Entry | None:
     return Entry(sizes=() if above is None else tuple(split_shape(above)), properties=properties)
 
 
+def spelled_out(name: Syntax, body: Syntax) -> Entry | None:
+    """`w = (w_1, \\dots, w_n)^\\top` defines nothing, and says what shape `w` has."""
+    core = body.core
+    cells = [cell for row in core.children for cell in (row.children if core.kind is Kind.MATRIX else row.items)]
+    if not (core.kind is Kind.MATRIX or core.is_bracket) or not any(cell.kind is Kind.DOTS for cell in cells):
+        return None
+    members = [cell for cell in cells if cell.kind is not Kind.DOTS]
+    letter, last = vocabulary.letter_of(name.key).lower(), index_of(members[-1]) if members else None
+    if last is None or any(index_of(m) is None or vocabulary.letter_of(m.key).lower() != letter for m in members):
+        return None
+    if vocabulary.is_capital(name.key) and (len(last.items) > 1 or last.marks or vocabulary.is_bold(members[0].key)):
+        return Entry(form="matrix")
+    return Entry((last,)) if last.kind is Kind.NAME else Entry(form="vector")
+
+
 def described_law(kind: LawKind, *parameters: Syntax) -> Syntax:
     return Syntax(Kind.LAW, parameters, parameters[0].span if parameters else (0, 0), kind)
 

@@ -34,7 +34,7 @@ class Knowledge:
         self.scope = self.lasting = Scope()
         self.block = 0  # counts list items and sections
         self.unit = 0  # counts exercises, theorems and sections
-        self.clock = 0
+        self.section = self.clock = 0
         self.history: dict[str, list[tuple[int, int, Entry]]] = {}
 
     def change(self, edit: Callable[[Scope], Scope], passing: bool) -> None:
@@ -44,6 +44,7 @@ class Knowledge:
             self.lasting = self.scope if same else edit(self.lasting)
 
     def store(self, key: str, entry: Entry, passing: bool = False) -> None:
+        entry = entry._replace(section=self.section)
         self.change(lambda scope: scope.with_entry(key, entry), passing)
         self.clock += 1
         if not passing and not entry.declared and not (entry.definition and entry.definition.triggers is not None):
@@ -61,7 +62,7 @@ class Knowledge:
 
     def new_section(self) -> None:
         """Premises end with their section; definitions and shapes stay."""
-        self.block, self.unit = self.block + 1, self.unit + 1
+        self.block, self.unit, self.section = self.block + 1, self.unit + 1, self.section + 1
         scope = self.lasting.with_assumptions(tuple(a for a in self.lasting.assumptions if a.declared))
         for key, entry in scope.entries.items():
             if entry.definition and entry.definition.triggers is not None:
@@ -80,7 +81,7 @@ class Knowledge:
         if old.declared or vocabulary.plain(name.core.key) == "I" or (indexed and self._is_declared(name.children[0])):
             return None
         resized = None not in (old.sizes, said.sizes) and _spelled(old) != _spelled(said)
-        if anew or resized:
+        if anew or resized or (old.section < self.section and (said.sizes is not None or said.form) and not old.definition):
             old = Entry()
         sizes = old.sizes if said.sizes is None else said.sizes
         properties = old.properties | said.properties

@@ -31,6 +31,10 @@ def parse(tokens: Sequence[Token]) -> Syntax:
     return _Parser(tokens, 0).whole()
 
 
+def _nests(item: Syntax) -> bool:
+    return vocabulary.is_operator(item.core) or (item.kind is Kind.INFIX and item.text != "\\cdot")
+
+
 def _split_doubled_bars(tokens: Sequence[Token]) -> Sequence[Token]:
     """In `|a||b|` the doubled bar closes one value and opens the next."""
     if not any(token.text == "|" for token in tokens):
@@ -132,6 +136,8 @@ class _Parser:
                 items.extend(inner.items if inner.kind not in (Kind.SUM, Kind.NEGATION) and not after_slash else [item])
         if not items:
             raise self.unexpected()
+        if len(items) > MAX_NESTING and sum(map(_nests, items)) > MAX_NESTING:
+            raise TooDeep(f"one product has more than {MAX_NESTING} operators", cover(items[0], items[-1]))
         return run(items)
 
     def attempt_bars(self) -> Syntax | None:

@@ -10,6 +10,7 @@ from derive.read import vocabulary
 from derive.tree import (
     ONE,
     SCALAR,
+    Entry,
     Expr,
     Identity,
     Law,
@@ -17,6 +18,7 @@ from derive.tree import (
     Property,
     Relation,
     Rows,
+    Shape,
     Sign,
     Symbol,
     number,
@@ -31,6 +33,7 @@ _CUSTOMARY = {
     "is diagonal": (Property.DIAGONAL, {"D", "\\Lambda", "\\Sigma", "S"}),
     "is a projection": (Property.PROJECTION, {"P", "H", "M", "\\Pi"}),
 }
+_NOISE = {"\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"}
 Change = dict[Symbol, Symbol]
 
 
@@ -46,19 +49,22 @@ def with_provisos(reading: Reading, loose: frozenset[str]) -> Iterator[Reading]:
         *((f"{s.name} is symmetric", _given([s], Property.SYMMETRIC)) for s in squares[:4]),
         (_all(squares, "symmetric"), _given(squares, Property.SYMMETRIC) if len(squares) > 1 else {}),
         (_all(scalars, "positive"), positive),
-        (_all(scalars, "natural numbers"), _given(scalars, Property.NATURAL)),
+        (_all(scalars, "positive and whole"), _given(scalars, Property.NATURAL)),
         (_all(squares, "positive definite"), squares and positive | _given(squares, Property.POSITIVE_DEFINITE) or {}),
     ]
     customary: list[tuple[str, Change]] = []
     for words, (properties, letters) in _CUSTOMARY.items():
         for symbol in symbols:
             fits = symbol in squares or (properties is Property.ORTHONORMAL_COLUMNS and not symbol.shape.is_vector)
-            if fits and symbol.law is None and vocabulary.letter_of(symbol.name) in letters:
+            if fits and symbol.law is None and (not symbol.properties or properties is Property.DIAGONAL) and vocabulary.letter_of(symbol.name) in letters:
                 customary.append((f"{symbol.name} {words}", _given([symbol], properties)))
     together = {old: new for _, change in customary for old, new in change.items()}
     provisos += [*customary, (" and ".join(words for words, _ in customary), positive | together if together else {})]
     arbitrary = [s for s in symbols if isinstance(s.law, Law) and s.law.kind is LawKind.ANY and s.count is None]
-    provisos.append((_all(arbitrary, "independent and standard normal"), {s: _standard(s) for s in arbitrary}))
+    noise = any(vocabulary.letter_of(s.name) in _NOISE for s in arbitrary)
+    if noise or len(arbitrary) > 1 or any(not s.shape.is_scalar and _is_sample(s, reading) for s in arbitrary):
+        words = "independent" + " and the noise has mean 0" * noise
+        provisos.append((_all(arbitrary, words), {s: _independent(s, _is_sample(s, reading)) for s in arbitrary}))
     for words, change in provisos:
         if change:
             yield _changed(reading, lambda node, change=change: _replaced(node, change), words)  # type: ignore[misc]
@@ -78,11 +84,19 @@ def _given(symbols: Sequence[Symbol], properties: Property) -> Change:
     return {s: replace(s, properties=s.properties | properties) for s in symbols if properties not in s.properties}
 
 
-def _standard(symbol: Symbol) -> Symbol:
+def _is_sample(symbol: Symbol, reading: Reading) -> bool:
+    """Whether it is used entry by entry, as the members of a sample are."""
+    return any(isinstance(node, Entry) and node.matrix == symbol for node in walk(reading.goals[0].relation))
+
+
+def _independent(symbol: Symbol, by_rows: bool) -> Symbol:
     rows, columns = symbol.shape
-    size = rows if columns == ONE else columns
-    law = Law(LawKind.NORMAL, (zero(SCALAR._replace(rows=size)), Identity(size)))
-    return replace(symbol, law=law if columns == ONE else Rows(law, rows))
+    by_rows = by_rows or columns != ONE
+    size = columns if by_rows else rows
+    column = Shape(size, ONE)
+    mean = zero(column) if vocabulary.letter_of(symbol.name) in _NOISE else Symbol(f"\\mu_{{{symbol.name}}}", column)
+    law = Law(LawKind.NORMAL, (mean, Identity(size)))
+    return replace(symbol, law=Rows(law, rows) if by_rows else law)
 
 
 def _replaced(expression: Expr, change: Change) -> Expr:

@@ -65,24 +65,24 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     try:
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
-        loose = _loose(reader)
+        loose = reader.undeclared
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
     except ShapeError as error:
         misfit = re.sub(r"\?\d+", lambda found: _unknown_name(reader, found[0]), str(error))
-        return Attempt(Reading(misfit=misfit, span=error.span), reader, _loose(reader))
+        return Attempt(Reading(misfit=misfit, span=error.span), reader, reader.undeclared)
     except FormulaError as error:
-        return Attempt(Reading(unreadable=str(error), span=error.span), reader, _loose(reader))
+        return Attempt(Reading(unreadable=str(error), span=error.span), reader, reader.undeclared)
+    except RecursionError:
+        return Attempt(Reading(unreadable="its operators or definitions are nested too deeply"), reader, frozenset())
     if reader.obstacles and not premises and (lone := _lone_opaque(relations[0])) is not None:
         return Attempt(Reading(unreadable=reader.obstacles[lone.name], span=lone.span), reader, loose)
     goals = [Goal(relation, (*assumptions, *premises)) for relation in relations]
+    if loose:
+        loose &= {s.name for relation in (*relations, *premises) for s in (*relation.free, *_averaged(relation))}
     if step.both_ways:
         goals += [Goal(premise, (*assumptions, *relations)) for premise in premises]
     return Attempt(Reading(tuple(goals), inferred=_inferences(reader, relations, loose)), reader, loose)
-
-
-def _loose(reader: Reader) -> frozenset[str]:
-    return frozenset([*reader.guessed, *(key for key in reader.inferred if key in reader.symbols or "#" in key)])
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:
@@ -146,7 +146,7 @@ def _law_relation(reader: Reader, step: Step) -> Relation:
     if len(drawn) > 1:
         raise FormulaError("a joint law is not understood", step.left.span)
     left: Expr = reader.shaped(reader.value(drawn[0]), law.shape)
-    if not left.random and (reader.guessed or reader.inferred):
+    if not left.random and reader.undeclared:
         raise FormulaError(f"nothing in {drawn[0].key} is known to be random", step.left.span)
     if given := tuple(value for value in map(reader.value, conditions) if value.random):
         left = Conditioned(reader.fit(left), given)
@@ -176,7 +176,7 @@ def _up_to_constant(reader: Reader, relation: Relation, step: Step) -> Relation:
     called = next(filter(None, calls), None)
     names = [*split_conditions(called[1])[0]] if called else [*filter(None, [reader.setting.variable])]
     if len(names) > 1:
-        way = reader.choose("varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed")
+        way = reader.choose("varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed", weak=True)
         names = names if not way else names[1:] if way > len(names) else [names[way - 1]]
     values = [reader.value(name) for name in names if is_variable(name)]
     relation = reader.sizes.fit(relation)
@@ -199,7 +199,8 @@ def _assumptions(reader: Reader, step: Step) -> list[Relation]:
             touched = touched or reader.scope.reachable(step.left, step.right) | reader.size_letters
             if touched.isdisjoint(keys_in(assumption.relation)):
                 continue
-            if assumption.relation.text == "=" and not reader.choose("premises", "", "with the earlier premises"):
+            plain = assumption.relation.text != "=" and not any(node.is_bracket for node in assumption.relation.walk())
+            if not plain and not reader.choose("premises", "", "with the earlier premises"):
                 continue
         try:
             relations = events(reader, assumption.relation)

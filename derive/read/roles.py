@@ -8,7 +8,7 @@ from typing import NamedTuple
 from derive.document.events import Link
 from derive.model.claims import Role, Statement
 from derive.read import vocabulary
-from derive.read.facts import Target, as_call, is_decorated, is_variable, membership, target_of
+from derive.read.facts import Target, as_call, is_decorated, is_variable, membership, spelled_out, target_of
 from derive.read.formulas import ParsedChain, ParsedFormula, Side
 from derive.read.knowledge import Knowledge
 from derive.read.meaning.chance import law_parts
@@ -16,7 +16,7 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.names import CONSTANTS, FILLINGS, IDENTITIES
 from derive.read.meaning.runs import is_derivative
 from derive.read.readings import Step
-from derive.read.scope import Entry, Scope, function_key, index_of, is_name, keys_in, names_in
+from derive.read.scope import INDEX_LETTERS, Entry, Scope, function_key, index_of, is_name, keys_in, names_in
 from derive.read.sentences import Cue, cue_of
 from derive.read.steps import Origin, Pending, statement_text
 from derive.read.syntax import Kind, Syntax, relation
@@ -77,6 +77,8 @@ class Roles:
         self.recent: tuple[Syntax, ...] = ()
         self.distributed: set[str] = set()
         self.key = ""
+        self.restricted: set[str] = set()  # names said to lie in a set that is not understood
+        self.unusable = ""  # a premise of this sentence that cannot be represented
 
     @property
     def scope(self) -> Scope:
@@ -84,10 +86,16 @@ class Roles:
 
     def new_section(self, usage: Usage) -> None:
         self.usage, self.tail, self.equation, self.ends, self.recent = usage, None, (), {}, ()
+        self.restricted, self.variable = set(), None
+
+    def new_sentence(self, words: str) -> None:
+        self.before_sentence, self.words, self.unusable = self.scope, words, ""
 
     def read(self, parsed: ParsedFormula, cue: Cue) -> None:
         chains = list(enumerate(parsed.chains))
         self.distributed.clear()
+        if self.words and len(chains) == 1 and len(chains[0][1].links) > 1 and _is_range(chains[0][1]):
+            cue = Cue.CONDITION if cue not in _PREMISE_CUES and not parsed.formula.display else cue
         saved = self.knowledge.scope, self.knowledge.lasting, self.knowledge.unit
         lemma = (
             len(chains) > 1
@@ -124,7 +132,7 @@ class Roles:
         self.knowledge.unit = -1 - self.knowledge.clock
 
     def _cue(self, chain: ParsedChain, inherited: Cue) -> Cue:
-        if chain.joint == "\\forall":
+        if chain.joint == "\\forall" or (chain.joint == "," and _is_range(chain)):
             return Cue.CONDITION
         return (
             cue_of(chain.joint, restricts=True)
@@ -186,9 +194,8 @@ class Roles:
             if left is None or right is None:
                 continue
             spot = Spot(Origin(formula, place, number), link, left, right, chain, head, cue, start + number)
-            if spot.sign == "\\in" and (entry := membership(right.syntax)) is not None:
-                for name in filter(is_variable, head.listed):
-                    self.knowledge.describe(name, entry)
+            if spot.sign == "\\in":
+                self._membership(spot)
             elif spot.sign in STATEMENT_SIGNS:
                 self._link(spot, previous, stepping, opens)
         if (last := sides[-1]) is not None and not aside:
@@ -198,6 +205,20 @@ class Roles:
                 self.ends[head.key] = last.syntax
                 if chain.links[0].sign.text != "\\propto" and (target := target_of(head, self.scope)) is not None:
                     self.knowledge.restate(target, last.syntax)
+
+    def _membership(self, spot: Spot) -> None:
+        space = spot.right.syntax
+        for name in filter(is_variable, spot.head.listed):
+            if (entry := membership(space)) is not None:
+                self.knowledge.describe(name, entry)
+            elif space.text in ("(", "[") and space.marks == (",",):
+                signs = (">", "<") if space.text == "(" else ("\\ge", "\\le")
+                for sign, end in zip(signs, space.children, strict=True):
+                    if "\\infty" not in end.key:
+                        self.knowledge.assume(relation(sign, name, end), passing=spot.cue is Cue.CONDITION)
+            elif name.key not in INDEX_LETTERS and not space.key.startswith("\\mathcal{X}"):
+                self.restricted.add(name.key)
+                self.unusable = f"{name.key} lies in a set that is not understood"
 
     def _note_densities(self, syntax: Syntax) -> None:
         for node in syntax.walk():
@@ -220,7 +241,7 @@ class Roles:
         else:
             role = self._definition_role(spot) or (
                 self._condition_role(spot, opens)
-                if spot.position == 0 or spot.cue is Cue.CONDITION and spot.sign != "="
+                if spot.position == 0 or spot.cue is Cue.CONDITION or (spot.cue in _PREMISE_CUES and _is_range(spot.chain))
                 else None
             )
         if role is None:
@@ -270,10 +291,14 @@ class Roles:
 
     def _claim(self, spot: Spot, step: Step | None = None, doubt: str = "", follows: tuple[Syntax, ...] = ()) -> None:
         left = spot.left.syntax
-        setting = Setting(self.scope, self.usage, self.knowledge.ahead(), variable=self.variable)
+        setting = Setting(self.scope, self.usage, self.knowledge.ahead(), self.knowledge.section, variable=self.variable)
         opening = spot.position == 0 and step is None
-        if opening and spot.sign == "=" and not doubt:
+        if opening and spot.sign in ("=", ":=", "\\equiv") and not doubt:
             doubt = self._redefinition_doubt(spot)
+        if self.restricted or self.unusable:
+            names = {*keys_in(left), *keys_in(spot.right.syntax)} & self.restricted
+            loose = sorted(key for key in names if not self.scope.entries.get(key, Entry()).declared)
+            doubt = doubt or self.unusable or (f"{loose[0]} lies in a set that is not understood" if loose else "")
         self.claims.append(
             Pending(
                 spot.origin,
@@ -300,18 +325,19 @@ class Roles:
             return ""
         names = self.scope.reachable(spot.left.syntax, spot.right.syntax) & self.scope.entries.keys()
         declared = any(self.scope.entries[key].declared for key in names)
-        return (
-            ""
-            if declared or spot.cue is Cue.CONSEQUENCE and entry.definition.block == self.knowledge.block
-            else f"it may define {spot.left.syntax.key} anew"
-        )
+        nearby = entry.definition.block == self.knowledge.block and spot.sign == "=" and spot.cue is not Cue.DEFINITION
+        certain = nearby and (declared or spot.cue is Cue.CONSEQUENCE)
+        return "" if certain else f"it may define {spot.left.syntax.key} anew"
 
     def _law_role(self, spot: Spot) -> Role | None:
         left, law = spot.left.syntax, spot.right.syntax
         conditional = "|" in left.marks and not left.text
         names = left.children[: left.marks.index("|") + 1] if conditional else left.listed
         if spot.position > 0 or not all(is_name(name) and not vocabulary.is_operator(name.core) for name in names):
-            return None
+            if spot.cue is not Cue.CONDITION:
+                return None
+            self.unusable = f"it may rest on the law of {left.key}"
+            return Role.PREMISE
         for name in names:
             whole = name.children[0] if index_of(name) is not None else name
             entry = self.scope.entries.get(name.key) or self.scope.entries.get(whole.key) or Entry()
@@ -430,12 +456,19 @@ class Roles:
 
     def _redefines(self, spot: Spot, entry: Entry, explicit: bool) -> bool:
         assert entry.definition is not None
-        if spot.cue is Cue.CONDITION and not spot.origin.formula.display:
+        passing = self.knowledge.lasting.entries.get(spot.left.syntax.key, Entry()).definition is None and is_name(spot.left.syntax)
+        if (spot.cue is Cue.CONDITION or passing) and not spot.origin.formula.display:
             return True
         if entry.declared or entry.definition.body.key == spot.right.syntax.key:
             return False
         elsewhere = entry.definition.block != self.knowledge.block and spot.cue is not Cue.CONSEQUENCE
-        return explicit or elsewhere or spot.cue is Cue.DEFINITION
+        return (explicit or elsewhere or spot.cue is Cue.DEFINITION) and not self._only_declared(spot)
+
+    def _only_declared(self, spot: Spot) -> bool:
+        """Whether the right side is built from the very names of the old definition, all of them declared."""
+        entries, old = self.scope.entries, self.scope.reachable(spot.left.syntax)
+        leaves = [key for key in self.scope.reachable(spot.right.syntax) & entries.keys() if not entries[key].definition]
+        return bool(leaves) and all(entries[key].declared and key in old for key in leaves)
 
     def _bind(self, spot: Spot, target: Target, left: Syntax, right: Syntax, explicit: bool) -> Role:
         """A name that was free so far is not defined by an equation but specialised."""
@@ -495,8 +528,7 @@ class Roles:
             and left.key not in CONSTANTS
             and self._is_free(left)
             and not spot.origin.formula.display
-            and (self._is_free(right) or right.kind is Kind.NUMBER)
-            and bool(self.words)
+            and left.key not in self.scope.reachable(right) and bool(self.words)
         )
         if (
             spot.cue in _PREMISE_CUES
@@ -537,6 +569,14 @@ class Roles:
         return any(
             not self._is_free(argument) and is_decorated(argument) for group in groups for argument in group.children
         )
+
+
+def _is_range(chain: ParsedChain) -> bool:
+    """Whether it only bounds one letter, as `0 \\le x \\le 1` does after a density."""
+    signs = {link.sign.text for link in chain.links}
+    sides = [side.syntax for side in chain.sides if side]
+    simple = all(len(list(side.walk())) <= 3 for side in sides) and any(map(is_variable, sides))
+    return bool(signs) and signs <= {"<", ">", "\\le", "\\ge", "\\ne", "\\in"} and simple
 
 
 def _is_entry(name: Syntax, whole: Entry, scope: Scope) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from derive.read.syntax import Kind, Syntax
 from derive.tree import Expr, Property
 
 INDEX_LETTERS = frozenset("ijkl")
+_INDICES = re.compile(r"[-+,:\dijklmnt]+")
 
 
 class Definition(NamedTuple):
@@ -77,6 +79,8 @@ class Scope:
                     entry = self.entries.get(key)
                     if entry and entry.definition and (through_premises or entry.definition.triggers is None):
                         pending.append(entry.definition.body)
+                    elif entry and entry.law:
+                        pending.append(entry.law)
         return found
 
 
@@ -120,6 +124,11 @@ def index_of(syntax: Syntax) -> Syntax | None:
     return None
 
 
+def is_indexing(script: Syntax) -> bool:
+    """Whether a subscript looks like one or two indices."""
+    return _INDICES.fullmatch(script.key) is not None
+
+
 def template_key(syntax: Syntax) -> str:
     """The key shared by `c_i`, `c_j` and `c_1`, in which `#1` stands for the index."""
     base = syntax.children[0].key
@@ -128,11 +137,17 @@ def template_key(syntax: Syntax) -> str:
 
 def keys_in(syntax: Syntax) -> Iterator[str]:
     """Every key under which a part of the expression might be known."""
-    for node in syntax.walk():
+    pending = [syntax]
+    while pending:
+        node = pending.pop()
+        index = index_of(node)
+        indexed = index is not None and is_indexing(index)
+        # The theta of theta_* is no use of theta, as the x of x_i is of x.
+        pending += node.children[1:] if is_name(node) and not indexed else node.children
         if node.core.kind is Kind.NAME:
             yield node.key
             yield function_key(node)
-            if index_of(node) is not None:
+            if index is not None:
                 yield template_key(node)
         elif node.kind is Kind.RUN:
             for head, group in zip(node.children, node.children[1:], strict=False):

@@ -13,10 +13,8 @@ from derive.read.formulas import ParsedFormula, parse_formula
 
 OPEN, CLOSE = "⟦", "⟧"
 SLOT = re.compile(OPEN + r"(\d+)" + CLOSE)
-_ABBREVIATION = (
-    r"(?<!i\.e)(?<!e\.g)(?<!s\.t)(?<!\.i\.d)(?<!w\.r\.t)(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bFig)(?<!\bresp)"
-)
-_END = re.compile(_ABBREVIATION + r"[.?!](?=\s+[^a-z\s]|\s*$)")
+_ABBREVIATIONS = (r"i\.e", r"e\.g", r"s\.t", r"\.i\.d", r"w\.r\.t", r"\b[Ee]q", r"\b[Ee]qs", r"\bcf", r"\bFig")
+_END = re.compile("[.?!]" + "".join(rf"(?<!{short}\.)" for short in _ABBREVIATIONS) + r"(?=\s+[^a-z\s]|\s*$)")
 
 
 class Sentence(NamedTuple):
@@ -76,29 +74,31 @@ class Cue(Enum):
     EQUATION = auto()  # setting this to zero
 
 
-_NEAR = r"(?:\s+\S+){0,%d}\s*:?\s*$"
+def _cue(*words: str, within: int | None = None) -> str:
+    """Any of the words; with `within`, no further than that many words from the formula."""
+    near = "" if within is None else rf"(?=(?:\s+\S+){{0,{within}}}\s*:?\s*$)"
+    return rf"\b(?:{'|'.join(words)})(?!\w){near}"
+
+
 _CUES = [
-    (
-        Cue.EQUATION,
-        r"\b(?:(?:to|equal|equals) zero|solv(?:e|es|ing)|conditions?|satisf(?:y|ies|ying)|equations|requires?|constraints?|roots? of)\b",
-    ),
-    (
-        Cue.CONDITION,
-        r"\b(?:if|when|whenever|provided|unless|subject to|s\.t\.|as long as|in (?:the )?case)(?= that\s*$|\s+and only if|"
-        + _NEAR % 2
-        + ")",
-    ),
-    (Cue.CONDITION, r"\b(?:for|at|from|forall)(?=(?: (?:all|any|each|every|some|large|small))?\s*$)"),
-    (
-        Cue.DEFINITION,
-        r"\b(?:let|lets|assum(?:e|es|ing|ption|ptions)|suppose|consider|defin(?:e|ed|ing|ition)|denot(?:e|ed|es|ing)|set|setting|put|take|taking|choos(?:e|ing)|choice|substitut(?:e|ing)|introduc(?:e|ing)|model)\b",
-    ),
-    (Cue.ASIDE, r"\b(?:where|with|here)(?=" + _NEAR % 3 + ")"),
-    (
-        Cue.CONSEQUENCE,
-        r"\b(?:ha(?:ve|s)|gets?|obtains?|obtained|finds?|see|hence|thus|therefore|then|so|gives?|giving|yield(?:s|ing)?|becomes?|impl(?:y|ies)|follows|shows?|prove|verify|note|notice|observe|recall|holds?|since|because|fact|know|rewritten|written|expressed|equals?|equal to|simplif(?:y|ies|ied)|reduces?|leads?|used|using|arrive|expand(?:s|ing)?|calculate|compute)\b",
-    ),
+    (Cue.EQUATION, _cue("(?:to|equals?) zero", "solv(?:e|es|ing)", "conditions?", "satisf(?:y|ies|ying)", "equations")),
+    (Cue.EQUATION, _cue("requires?", "constraints?", "roots? of", "impos(?:e|ing)", "need", "want", "must")),
+    (Cue.CONDITION, _cue("if", "iff", "when", "whenever", "provided", "unless", "as long as", "case", within=2)),
+    (Cue.CONDITION, _cue("subject to", "s\\.t\\.", "for", "for (?:all|any|each|every|some)", "at", "from", within=0)),
+    (Cue.DEFINITION, _cue("lets?", "assum(?:e|es|ing|ptions?)", "suppose", "consider", "defin(?:e|ed|ing|ition)")),
+    (Cue.DEFINITION, _cue("denot(?:e|ed|es|ing)", "set(?:ting)?", "put", "tak(?:e|ing)", "choos(?:e|ing)", "choice")),
+    (Cue.DEFINITION, _cue("substitut(?:e|ing)", "introduc(?:e|ing)", "model")),
+    (Cue.ASIDE, _cue("where", "with", "here", within=3)),
+    (Cue.CONSEQUENCE, _cue("ha(?:ve|s)", "gets?", "obtain(?:s|ed)?", "finds?", "see", "hence", "thus", "therefore")),
+    (Cue.CONSEQUENCE, _cue("then", "so", "giv(?:e|es|ing)", "yield(?:s|ing)?", "becomes?", "impl(?:y|ies)", "follows")),
+    (Cue.CONSEQUENCE, _cue("shows?", "prove", "verify", "note", "notice", "observe", "recall", "holds?", "since")),
+    (Cue.CONSEQUENCE, _cue("because", "fact", "know", "(?:re)?written", "expressed", "equals?", "reduces?", "leads?")),
+    (Cue.CONSEQUENCE, _cue("simplif(?:y|ies|ied)", "us(?:ed|ing)", "arrive", "expand(?:s|ing)?", "calculate")),
+    (Cue.CONSEQUENCE, _cue("compute", "conclude", "derive", "developed", "evaluated", "obtains as", "result")),
 ]
+_LISTS = re.compile(r"\s*,?\s*(and|or|as well as|i\.e\. ?,?)?\s*")
+_GOES_ON = re.compile(r"\s*(,|and\b)")
+_IF_CLAUSE = re.compile(r"\b[Ii]f\b.*?\bthen\b")
 
 
 def cue_of(words: str, restricts: bool = False) -> Cue:
@@ -120,20 +120,21 @@ def cues(sentence: Sentence) -> list[Cue]:
     """The cue of each formula. In a list such as "let A, B and C", all share one."""
     found: list[Cue] = []
     parts = SLOT.split(sentence.text)[::2]
+    supposed = {int(slot) for clause in _IF_CLAUSE.findall(sentence.text) for slot in SLOT.findall(clause)}
     for place, parsed in enumerate(sentence.formulas):
         words, previous = parts[place], sentence.formulas[place - 1] if place else None
-        inline_before = previous is not None and not previous.formula.display
-        bare_comma = (
-            words.strip() == "," and found[-1:] == [Cue.CONDITION] and not re.match(r"\s*(,|and\b)", parts[place + 1])
-        )
-        listed = re.fullmatch(r"\s*,?\s*(and|or|as well as)?\s*", words) and not bare_comma
-        if previous is not None and listed and (not parsed.formula.display or "and" in words):
+        # In "for n > 1, X = Y" the second formula is what is said, not a second condition.
+        concludes = words.strip() == "," and found[-1:] == [Cue.CONDITION] and not _GOES_ON.match(parts[place + 1])
+        listed = _LISTS.fullmatch(words) and not concludes and (not parsed.formula.display or "and" in words)
+        if place in supposed:
+            found.append(Cue.CONDITION)
+        elif previous is not None and listed:
             found.append(found[-1])
         else:
-            restricts = (
-                inline_before and not any(chain.links and chain.links[0].sign.text == "=" for chain in previous.chains)
-                if previous
-                else False
-            )
-            found.append(cue_of(words, restricts))
+            found.append(cue_of(words, restricts=previous is not None and _names_something(previous)))
     return found
+
+
+def _names_something(parsed: ParsedFormula) -> bool:
+    equates = any(chain.links and chain.links[0].sign.text == "=" for chain in parsed.chains)
+    return not parsed.formula.display and not equates

@@ -91,6 +91,7 @@ def claim_of(pending: Pending) -> Claim:
         reading=first.reading,
         alternatives=lambda: _Readings(pending).others(),
         doubt=doubt,
+        declared=not first.loose,
         needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt else (),
         edited=lambda edits: _edited(pending, edits),
         definitions=tuple(map(first.reader.sizes.fit, first.reader.functions.values())) if first.reading.goals else (),
@@ -164,7 +165,7 @@ class _Readings:
     def _proviso(self, other: Attempt) -> str:
         """The departures in words, if they are too far-fetched to settle the claim."""
         taken = [(other.reader.ambiguities[topic], topic, way) for topic, way in self._departures(other).items()]
-        weak = any(a.weak and (not other.loose or topic in ("capitals", "scale")) for a, topic, _ in taken)
+        weak = any(a.weak and (not other.loose or topic in ("capitals", "scale", "varying")) for a, topic, _ in taken)
         vacuous = any(goal.relation.left == goal.relation.right for goal in other.reading.goals)
         words = " and ".join(a.options[min(way, len(a.options) - 1)] or "the sizes agree" for a, _, way in taken)
         return words if weak or (vacuous and "premises" not in self._departures(other)) else ""
@@ -213,17 +214,16 @@ class _Readings:
 
     def _with_recent(self, choices: Mapping[str, int]) -> Iterator[Reading]:
         reached = self.setting.scope.reachable(self.step.left, self.step.right, *self.step.premises)
-        related = [
-            fact for fact in self.pending.recent if not self.first.loose.isdisjoint(set(keys_in(fact)) & reached)
-        ]
+        own = {self.step.left.key, self.step.right.key, self.step.head.key} - {"0"}
+        others = (fact for fact in self.pending.recent if own.isdisjoint(side.key for side in fact.children))
+        related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact)) & reached)]
         usable = []
         for fact in related[-5:]:
-            reading = attempt(
-                self.step._replace(premises=(*self.step.premises, fact), both_ways=False), self.setting, choices
-            ).reading
-            if reading.goals:
+            step = self.step._replace(premises=(*self.step.premises, fact), both_ways=False)
+            other = attempt(step, self.setting, choices)
+            if other.reading.goals and other.reader.obstacles.keys() <= self.first.reader.obstacles.keys():
                 usable.append(fact)
-                yield replace(reading, provided=fact.key)
+                yield replace(other.reading, provided=fact.key)
         if len(usable) > 1:
             step = self.step._replace(premises=(*self.step.premises, *usable), both_ways=False)
             yield replace(

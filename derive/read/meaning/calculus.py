@@ -276,7 +276,7 @@ def _derivative(
     if ctx.is_open(symbol):
         ctx.column(symbol, firmness) if firmness else ctx.closed(symbol)
     body, symbol = ctx.closed(body), ctx.sizes.fit(symbol)
-    if symbol not in body.free and (ctx.guessed or ctx.inferred):
+    if symbol not in body.free and ctx.undeclared:
         raise NotUnderstood(f"how the expression depends on {symbol.name} is not known")
     if symbol.shape != SCALAR and body.shape != SCALAR and not (symbol.shape.is_column and body.shape.is_column):
         raise NotUnderstood(f"the derivative of {body.shape} by {symbol.shape} has no agreed layout")

@@ -96,7 +96,7 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
     values = tuple(ctx.scalar(argument) for argument in arguments)
     if any(value.shape != SCALAR for value in values):
         # It may be meant entry by entry, or as a function of a matrix.
-        if ctx.guessed or ctx.inferred or function is Function.EXP and values[0].shape.is_square:
+        if ctx.undeclared or function is Function.EXP and values[0].shape.is_square:
             raise NotUnderstood(f"{head.key} of a vector or matrix is not understood", head.span)
     result = Call(function, values)
     return Quotient(number(1), result) if word in RECIPROCALS else result

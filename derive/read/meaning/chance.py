@@ -12,6 +12,7 @@ from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import LAWS, SIGNS, spelling
 from derive.tree import (
     SCALAR,
+    Average,
     Covariance,
     Expectation,
     Expr,
@@ -29,6 +30,7 @@ from derive.tree import (
     bare,
     number,
     substitute,
+    walk,
 )
 
 _ARITY = {
@@ -139,7 +141,8 @@ def average(ctx: Interpreter, kind: str, script: Syntax | None, group: Syntax) -
     pairs = [(ctx.fit(given), ctx.fit(observed)) for given, observed in pairs if given.random]
     given, observed = tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
     present = tuple(dict.fromkeys(symbol for part in (*operands, *given) for symbol in part.random))
-    if not present and (ctx.guessed or ctx.inferred):
+    settled = any(isinstance(node, Average) for operand in operands for node in walk(operand))
+    if not present and not settled and ctx.undeclared:
         raise NotUnderstood(f"nothing in {group.key} is known to be random", group.span)
     averaged = tuple(map(ctx.sizes.fit, over)) if over else present
     node = {"mean": Expectation, "covariance": Covariance, "probability": Probability}[kind]
@@ -157,7 +160,10 @@ def _condition(ctx: Interpreter, condition: Syntax) -> tuple[Expr, Expr]:
     if condition.kind is not Kind.RELATION:
         return (value := ctx.value(condition)), value
     if condition.text != "=":
-        raise NotUnderstood(f"conditioning on {condition.key} is not understood", condition.span)
+        event, *more = events(ctx, condition)
+        if more:
+            raise NotUnderstood(f"conditioning on {condition.key} is not understood", condition.span)
+        return event, event
     given = ctx.value(condition.children[0])
     depth, ctx.averaging = ctx.averaging, 0
     observed = ctx.value(condition.children[1])

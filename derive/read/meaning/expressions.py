@@ -12,7 +12,7 @@ from derive.read.meaning.dots import is_dots, progression
 from derive.read.meaning.indices import entry_of, name_value
 from derive.read.meaning.interpreter import MAX_NODES, Interpreter, NotUnderstood
 from derive.read.meaning.matrices import matrix_value, tuple_value
-from derive.read.meaning.names import binding, known, opaque_term, variable
+from derive.read.meaning.names import binding, is_model, known, opaque_term, variable
 from derive.read.meaning.products import product_value
 from derive.read.meaning.runs import is_derivative, structured
 from derive.read.meaning.sizes import Firmness
@@ -24,6 +24,7 @@ from derive.tree import (
     Call,
     Constant,
     Expr,
+    Filled,
     FoldKind,
     Function,
     Negation,
@@ -32,6 +33,7 @@ from derive.tree import (
     Operation,
     Operator,
     Power,
+    Product,
     Quotient,
     ShapeError,
     Sum,
@@ -122,13 +124,24 @@ class Reader(Interpreter):
     def _sum(self, syntax: Syntax) -> Expr:
         terms = syntax.children
         if not any(map(is_dots, terms)):
-            return Sum(self.alike([self.value(term) for term in terms]))
+            values = [self.value(term) for term in terms]
+            return Sum(self.alike(self._with_intercept(syntax, values)))
         pattern = progression(terms, "\\kappa")
         series = folded(self, FoldKind.SUM, [(pattern.index, pattern.low, pattern.high)], pattern.term)
         series = series.at_span(cover(terms[pattern.start], terms[pattern.stop - 1]))
         return add(
             *self.alike([*map(self.value, terms[: pattern.start]), series, *map(self.value, terms[pattern.stop :])])
         )
+
+    def _with_intercept(self, syntax: Syntax, values: list[Expr]) -> list[Expr]:
+        """In a model such as `y = b_0 + b_1 x + e`, a leading scalar is added to each entry."""
+        entry = self.scope.entries.get(self.unfolding[-1]) if self.unfolding else None
+        if entry is None or not is_model(self, entry) or not syntax.children[0].key.endswith("_0"):
+            return values
+        noise, intercept = self.fit(values[-1]).shape, self.closed(values[0])
+        if intercept.shape == SCALAR != noise and not self.is_open(values[-1]):
+            return [Product((intercept, Filled(1, noise))), *values[1:]]
+        return values
 
     def _subscripted(self, syntax: Syntax) -> Expr:
         base, script = syntax.children
@@ -169,7 +182,7 @@ class Reader(Interpreter):
         value, exponent = self.value(base), self.scalar(script)
         if isinstance(value, Constant) and exponent.shape != SCALAR:
             raise NotUnderstood("the exponential of a matrix is not understood", syntax.span)
-        if value.shape.is_vector and value.shape != SCALAR and (self.guessed or self.inferred) and script.key != "-1":
+        if value.shape.is_vector and value.shape != SCALAR and self.undeclared and script.key != "-1":
             raise NotUnderstood("a power of a vector is not understood", syntax.span)
         return Power(self.square(self.closed(value)), exponent)
 
@@ -248,7 +261,7 @@ class Reader(Interpreter):
         if len({item.core.key for item in inner.children}) > 1:
             return False
         shape = self.value(inner.children[0]).shape
-        return shape.is_column and shape != SCALAR and bool(self.guessed or self.inferred)
+        return shape.is_column and shape != SCALAR and self.undeclared
 
     def _vector(self, value: Expr) -> Expr:
         return self.column(value, Firmness.LIKELY) if self.is_open(value) else self.fit(value)

@@ -6,7 +6,7 @@ import re
 
 from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
-from derive.read.meaning.names import built_in, call, known, other_font, shape_of, shaped_law, variable
+from derive.read.meaning.names import binding, built_in, call, known, other_font, shape_of, shaped_law, variable
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import INDEX_LETTERS, function_key, index_of, is_name, template_key
 from derive.read.scope import Entry as Known
@@ -29,6 +29,7 @@ from derive.tree import (
     Size,
     Symbol,
     Transpose,
+    bare,
     number,
     size_expression,
     size_symbol,
@@ -47,6 +48,8 @@ def name_value(ctx: Interpreter, name: Syntax) -> Expr:
         raise NotUnderstood(f"{key} is not understood here", name.span)
     if (meaning := _indexed(ctx, name)) is not None:
         return meaning
+    if (meaning := _at_other_parameter(ctx, name)) is not None:
+        return meaning
     if name.core.kind is Kind.NUMBER:
         raise NotUnderstood(f"{key} is not understood", name.span)
     function = ctx.entry(function_key(name))
@@ -57,6 +60,22 @@ def name_value(ctx: Interpreter, name: Syntax) -> Expr:
     if (twin := other_font(ctx, key)) is not None:
         return known(ctx, twin) or variable(ctx, twin)
     return _sample_mean(ctx, name) or variable(ctx, key)
+
+
+def _at_other_parameter(ctx: Interpreter, name: Syntax) -> Expr | None:
+    """With `w_\\lambda` defined in terms of lambda, `w_{\\lambda^*}` is the same at another value."""
+    script = name.children[1] if name.kind is Kind.SUB else None
+    if script is None or not is_name(script) or not ctx.knows(script.key) or script.kind is Kind.NAME and "{" not in script.key:
+        return None
+    letter = Syntax(Kind.NAME, (), script.span, vocabulary.letter_of(script.key))
+    generic = name.with_children(name.children[0], letter)
+    entry = ctx.entry(generic.key)
+    if entry is None or entry.definition is None or letter.key not in ctx.scope.reachable(entry.definition.body):
+        return None
+    with binding(ctx, letter) as (symbol, _):
+        body = ctx.value(generic)
+    value = ctx.shaped(ctx.value(script), symbol.shape)
+    return Named(name.key, (), bare(substitute(ctx.fit(body), {ctx.sizes.fit(symbol): value})))
 
 
 def _sample_mean(ctx: Interpreter, name: Syntax) -> Expr | None:
@@ -196,6 +215,9 @@ def _whole(ctx: Interpreter, base: Syntax, indices: int, summed: bool, numbered:
     stated = next((relative for relative in relatives if ctx.knows(relative)), None)
     used = next((relative for relative in relatives if relative in ctx.usage.values), None)
     if numbered:
+        entry = ctx.scope.entries.get(stated or "")
+        if stated in ctx.unfolding or (entry and entry.definition and entry.definition.body.core.kind is Kind.MATRIX):
+            return None
         whole = known(ctx, stated) if stated else None
         fixed = whole is not None and whole.shape.rows.constant is not None
         if whole is None and not summed:

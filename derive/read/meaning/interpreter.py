@@ -27,6 +27,7 @@ class Setting(NamedTuple):
     scope: Scope
     usage: Usage
     ahead: Callable[[str], Entry | None] = lambda _: None
+    section: int = 0
     dormant: frozenset[str] = frozenset()  # premises that do not concern this formula
     variable: Syntax | None = None  # of the function last defined: what a bare gradient is taken by
 
@@ -74,6 +75,11 @@ class Interpreter(ABC):
         self.assumed += 1
         return self.setting.usage.ready()
 
+    @property
+    def undeclared(self) -> frozenset[str]:
+        """The variables met so far that no declaration speaks of."""
+        return frozenset([*self.guessed, *(key for key in self.inferred if key in self.symbols or "#" in key)])
+
     def choose(self, topic: str, *options: str, weak: bool = False) -> int:
         self.assumed += 1
         self.ambiguities.setdefault(topic, Ambiguity(options, weak))
@@ -93,7 +99,8 @@ class Interpreter(ABC):
         if entry.others:
             versions = (entry, *entry.others)
             entry = versions[self.choose("version " + key, "", *[f"{key} as stated elsewhere"] * len(entry.others))]
-        if not entry.declared and self.choices.get("letters") and not entry.definition:
+        stale = not entry.declared and entry.section < self.setting.section
+        if stale and self.choose("sections", "", "letters do not mean what they did in earlier sections"):
             return None
         self.assumed += 1
         if not entry.declared:
@@ -141,8 +148,10 @@ class Interpreter(ABC):
         if entry and entry.definition and syntax.key not in self.unfolding:
             with self.unfold(syntax.key):
                 return self.size(entry.definition.body)
-        self.size_letters.add(syntax.key)
-        return Size.of(syntax.key)
+        equal = (topic.split(" = ") for topic, way in self.choices.items() if way and " = " in topic)
+        letter = next((pair[1] for pair in equal if pair[0] == syntax.key), syntax.key)
+        self.size_letters.add(letter)
+        return Size.of(letter)
 
     @contextmanager
     def unfold(self, key: str) -> Iterator[None]:
@@ -179,8 +188,11 @@ class Interpreter(ABC):
         return self.shaped(expression, SCALAR) if self.is_open(expression) else self.fit(expression)
 
     def square(self, expression: Expr, firmness: Firmness = Firmness.SOFT) -> Expr:
-        self.sizes.unify(*expression.shape)
-        self.sizes.stiffen(expression.shape.rows, firmness)
+        rows, columns = expression.shape
+        stated = any(symbol.name in self.inferred and symbol.shape == expression.shape for symbol in expression.free)
+        if not self.sizes.unify(rows, columns) and stated and rows.letter and columns.letter:
+            self.choose(f"{columns} = {rows}", "", f"{columns} = {rows}")
+        self.sizes.stiffen(rows, firmness)
         return self.fit(expression)
 
     def column(self, expression: Expr, firmness: Firmness = Firmness.SOFT) -> Expr:

@@ -54,6 +54,7 @@ def _blocks(ctx: Interpreter, cells: list[list[Expr]]) -> Expr:
         for cell, above in zip(row, rows[0], strict=True):
             ctx.sizes.unify(cell.shape.rows, row[0].shape.rows)
             ctx.sizes.unify(cell.shape.columns, above.shape.columns)
+    ctx.sizes.partitions += [[row[0].shape.rows for row in rows], [cell.shape.columns for cell in rows[0]]]
     if len(rows) == len(rows[0]):
         # A zero block between two blocks on the diagonal is as large as they need.
         for place, row in enumerate(rows):

@@ -153,6 +153,8 @@ def _guess_form(ctx: Interpreter, key: str) -> str:
         return "matrix" if capital else "vector"
     if key in usage.scalars or key in usage.sizes:
         return "scalar"
+    if capital and key in usage.random and not usage.transposed:
+        return "scalar"
     if capital:
         return "scalar" if ctx.choose("capitals", "", "the capital letters are scalars", weak=True) else "capital"
     return "scalar" if ctx.choices.get("scalar " + key) else ""

@@ -8,7 +8,7 @@ from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.names import CONSTANTS, IDENTITIES, arity
 from derive.read.reach import bound_names, is_differential, mentions
-from derive.read.scope import call_key, call_template, function_key, is_name
+from derive.read.scope import call_key, call_template, function_key, index_of, is_indexing, is_name, template_key
 from derive.read.syntax import Kind, Syntax, bracketed, cover, run
 from derive.read.vocabulary import AVERAGES, BINDERS, LAWS, LETTER_AVERAGES, LETTER_FUNCTIONS, spelling
 
@@ -205,6 +205,8 @@ def _is_call(ctx: Interpreter, head: Syntax, group: Syntax) -> bool:
     if head.core.text == "\\lambda" and script is not None and spelling(script) in vocabulary.EIGENVALUES:
         return not ctx.knows(key)
     stated = ctx.scope.entries.get(key)
+    if stated is None and (index := index_of(head)) is not None and is_indexing(index):
+        stated = ctx.scope.entries.get(template_key(head)) or ctx.scope.entries.get(head.children[0].key)
     if key in ctx.frame.locals or key in ctx.frame.shadows or (stated is not None and stated.declared):
         return False
     if key in LETTER_FUNCTIONS and stated is None and key not in ctx.usage.values:

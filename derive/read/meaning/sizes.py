@@ -36,6 +36,7 @@ class Unknowns:
     def __init__(self) -> None:
         self.firmness: dict[str, Firmness] = {}
         self.values: dict[str, Size] = {}
+        self.partitions: list[list[Size]] = []  # of block matrices: two that must fit are cut alike
 
     def new(self, firmness: Firmness) -> Size:
         letter = f"?{len(self.firmness)}"
@@ -65,6 +66,8 @@ class Unknowns:
         if first == second:
             return True
         gap = self.resolve(first) - self.resolve(second)
+        if len(gap.terms) > 2 and self._unify_blocks(first, second):
+            return True
         occurrences = [letter for monomial, _ in gap.terms for letter in monomial]
         solvable = [
             (self.firmness[monomial[0]], monomial[0], coefficient)
@@ -81,6 +84,13 @@ class Unknowns:
                 self.stiffen(value, firmness)
                 return True
         return not gap.terms
+
+    def _unify_blocks(self, first: Size, second: Size) -> bool:
+        cuts = [
+            next((p for p in self.partitions if self.resolve(sum(p, Size.of(0))) == self.resolve(size)), [])
+            for size in (first, second)
+        ]
+        return len(cuts[0]) == len(cuts[1]) > 1 and all(map(self.unify, *cuts))
 
     def unify_shapes(self, first: Shape, second: Shape) -> bool:
         return first == second or (self.unify(first.rows, second.rows) and self.unify(first.columns, second.columns))
