@@ -35,5 +35,5 @@ def read_file(path: Path) -> str:
         best = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
         text = "\0" if best is None else str(best)
     if "\0" in text:
-        raise InputError(f"{path}: this is not a text file")
+        raise InputError(f"{path}: this is not a text file: it holds NUL bytes")
     return clean(text)

@@ -37,7 +37,7 @@ _MARK = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_DIRECTIVE = re.compile(r"^[ \t>]*derive[^\S\n]*:([^\n]*)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^(?:[^\S\n]|>)*derive[^\S\n]*:([^\n]*)", re.MULTILINE)
 _LABEL_AFTER = re.compile(
     r"[ \t]*(?:\{#([^\s{}]+)[^{}\n]*\}|\(([\w:.-]+)\)[ \t]*$)|\s*:eqlabel:`([^`\n]+)`", re.MULTILINE
 )
@@ -83,7 +83,7 @@ class _Scanner:
         return starts[line] if line < len(starts) else len(self.source.text)
 
     def landmarks(self, text: str, first_line: int, depth: int) -> Iterator[_Landmark]:
-        blocks = _block_parser().parse(text)
+        blocks = _block_parser().parse(text.replace("\u00a0", " "))
         list_ends: list[int] = []
         for index, block in enumerate(blocks):
             if block.type.endswith("list_close"):

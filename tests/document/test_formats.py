@@ -133,6 +133,12 @@ def test_markdown_mathematics(text, expected):
     assert mathematics(read(text, "notes.md")) == expected
 
 
+@pytest.mark.parametrize("name", ["n.md", "n.tex"])
+def test_non_breaking_spaces_are_spaces(name):
+    text = "# A b\n\n<!-- derive: skip -->\n% derive: skip\n\n- so $a = b$ and\n\n``` python\n$c$\n```"
+    assert read(text.replace(" ", "\u00a0"), name) == read(text, name)
+
+
 def test_labels():
     text = "$$a$$ {#eq-a}\n\n$$b$$ (b)\n\n$$ \\label{c} c \\tag{3}$$\n\n```{math}\n:label: d\nd\n```\n$$e \\quad (5)$$"
     assert [formula.labels for formula in formulas(text, "n.md")] == [("eq-a",), ("b",), ("c", "3"), ("d",), ("5",)]
