@@ -107,7 +107,7 @@ class Ring(Polynomials):
         if not self._constants or not self.owns(x) or x.bottom is not self.one:
             return x
         places = [place for place in self.used(x.top) if self.variables[place].sources]
-        total = ZERO
+        total: Scalar = ZERO
         for exponents, part in self.split(x.top, places).items():
             coefficient = self.fraction(part) if len(part) == 1 else self.lowered(self.fraction(part))
             total = total + Noise(self, self.monomial(places, exponents), self.one) * coefficient

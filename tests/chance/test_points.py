@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from derive.evaluate import Truth, Undefined, Unsupported, compare, evaluate
 from derive.evaluate.chance import LAW_CHOICE, describe_laws, draw, in_support, jittered, side_conditions
@@ -135,3 +135,8 @@ def test_an_assumption_on_an_averaged_symbol_is_to_hold_almost_surely():
     assert [latex(condition) for condition in conditions[:2]] == [r"p \ge 0", r"p \le 1"]
     chance = conditions[0].left
     assert [compare(conditions[2], {chance: fmpq_mat([[p]])}).holds for p in (0, fmpq(1, 2))] == [True, False]
+
+
+def test_an_irrational_value_can_be_in_the_support():
+    symbol, _ = read("W", [r"W \sim \mathcal{W}(3, I_2)"])
+    assert in_support(symbol, {symbol: arb_mat([[arb(2).sqrt(), 0], [0, 1]])})

@@ -18,7 +18,7 @@ from numeric.errors import Undefined, Unsupported
 from numeric.probability.finite import FiniteLaw, preimage
 from numeric.probability.gaussian import factored
 from numeric.probability.laws import Beta, Binomial, Gamma, Normal, Poisson, ScalarLaw
-from numeric.values import HALF, ONE, ZERO, Rows, Scalar, enclosure, is_zero, rows_of, sign
+from numeric.values import HALF, ONE, ZERO, Rows, Scalar, enclosure, from_entries, is_zero, rows_of, sign
 
 Held = fmpq_mat | tuple[fmpq_mat, ...]
 _DISCRETE = (LawKind.BERNOULLI, LawKind.BINOMIAL, LawKind.POISSON)
@@ -101,7 +101,7 @@ def _can_give(evaluator: Evaluator, law: Law, draws: list[list[Scalar]]) -> bool
             return _spans(covariance, [[x - centre for x, centre in zip(draw, mean, strict=True)] for draw in draws])
         case LawKind.WISHART:
             scale = rows_of(last)
-            tables = [fmpq_mat(len(scale), len(scale), draw).tolist() for draw in draws]
+            tables = [rows_of(from_entries(draw, len(scale))) for draw in draws]
             return all(_spans(scale, table) and _rank(table) == _rank(scale) for table in tables)
     return all(_is_possible(law.kind, first, last, x) for (x,) in draws)
 
@@ -140,7 +140,8 @@ def jittered(point: Point, rng: Random) -> Point:
     """
     moved = dict(point)
     for symbol in sorted(point, key=lambda symbol: len(symbol.random)):
-        if symbol.law is not None and law_of(symbol).kind not in _DISCRETE + ANY_LAWS:
+        exact = all(type(member) is fmpq_mat for member in _members(point[symbol]))
+        if exact and symbol.law is not None and law_of(symbol).kind not in _DISCRETE + ANY_LAWS:
             for _ in range(3):
                 step = _JITTER * rng.randint(1, 2**20)
                 old, new = (_members(held) for held in (moved[symbol], draw(symbol, moved, rng)))
