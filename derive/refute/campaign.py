@@ -14,7 +14,9 @@ from derive.refute.gauge import INEQUALITIES, STRICT
 from derive.refute.sample import Sample
 from derive.refute.schedule import Schedule, Sizes
 from derive.refute.search import ROUGH_DIGITS, Refuted, Search
+from derive.refute.structure import ANY_SHAPE_FORMS, SQUARE_FORMS
 from derive.refute.styles import Style
+from derive.refute.survey import LARGEST_REVEALING_SIZE
 from derive.tree import (
     SCALAR,
     Call,
@@ -104,7 +106,16 @@ class Campaign(Search):
     def corner(self) -> None:
         """Special points, the claim's own constants, extreme scales and sizes; then the optimiser."""
         constants, effort = self.space.survey.constants, 2 if self.ordering else 1
-        self.phase(self.mixed((styles.ONES, *styles.SPECIAL), 140 * effort), 2 * effort * PHASE, 8)
+        self.phase(
+            self.mixed((styles.ONES, *styles.SPECIAL), 140 * effort),
+            2 * effort * PHASE,
+            12 if self.space.claim.costly else 36,
+        )
+        if not self.space.claim.rational and not self.space.claim.costly:
+            # Ranks of powers and the like differ only on long chains of special structure.
+            sizes = self.schedule.level(min(max(self.space.claim.spelling.degree + 1, 4), LARGEST_REVEALING_SIZE))[:1]
+            kinds = [styles.PATTERNED._replace(form=form) for form in (*SQUARE_FORMS[::-1], *ANY_SHAPE_FORMS)]
+            self.phase(product(sizes if self.space.dimensions else (), [*kinds, *styles.SPECIAL[:3] * 4]), PHASE, 1)
         if constants:
             self.phase(self.mixed([styles.around(constants)], 20 + 10 * len(constants)), PHASE / 2, 2)
         self.phase(
@@ -219,7 +230,7 @@ class Campaign(Search):
         for place in self.space.dimensions:
             if self.reached[place] < min(self.wanted_size(), self.offered[place]):
                 name = self.space.rules.counts[place].name
-                return f"it could be tested only up to {name} = {max(self.reached[place], 1)}, where a false claim can hide"
+                return f"it could be tested only up to {name} = {self.reached[place] or 1}, where an error can hide"
         return ""
 
     def seek_equality(self) -> None:
@@ -261,7 +272,7 @@ class Campaign(Search):
             if sample.sizes in self.small or max(sizes, default=0) <= 4:
                 groups.setdefault(max(sizes, default=0), []).append((sample, comparison))
         queues = []
-        for size in sorted(groups, key=lambda size: (size == 1, size)):
+        for size in sorted(groups, key=lambda size: size or 1):
             tightest = sorted(groups[size], key=lambda pair: tightness(pair[1]))
             queues.append([pair[0] for both in zip(tightest, groups[size], strict=True) for pair in both])
         for turn in range(12):

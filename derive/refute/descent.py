@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from math import asinh, copysign, exp, inf, log, log1p, sinh
+from math import asinh, copysign, exp, frexp, inf, log, log1p, sinh
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -80,7 +80,9 @@ def _least_eigenvalue(gap: Value) -> fmpq:
 
 
 def _exact(number: float) -> fmpq:
-    return fmpq(*number.as_integer_ratio())
+    """To 32 bits, which keeps exact arithmetic quick and still finds a smooth minimum to 18 digits."""
+    mantissa, exponent = frexp(number)
+    return round(mantissa * 2**32) * fmpq(2) ** (exponent - 32)
 
 
 def _float(number: fmpq) -> float:

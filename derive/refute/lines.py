@@ -69,7 +69,7 @@ def _within_plan(gauge: Gauge, sample: Sample, symbol: Symbol, index: int, value
 
 
 class Rooted(NamedTuple):
-    """An equation met along a direction, or by scaling if there is none. It is met again at the nearest root."""
+    """An equation or boundary met along a direction, or by scaling if none. It is met again at the nearest root."""
 
     relations: tuple[Relation]
     unknowns: tuple[Symbol]
@@ -81,7 +81,8 @@ class Rooted(NamedTuple):
         line = Line(self.unknowns[0], self.member, value, value if self.direction is None else self.direction)
         slide = Slide(gauge, sample._replace(plan=()), self.relations[0], line)
         bracket = crossing_near(lambda t: slide.height(t, 20))
-        found = None if bracket is None else next(slide.within(bracket), None)
+        ends = () if bracket is None else slide.within(bracket)
+        found = next((end for end in ends if gauge.meets(end, self.relations[0])), None)
         return None if found is None else found._replace(plan=sample.plan)
 
 
@@ -125,7 +126,7 @@ class Slide:
         step = Rooted((self.relation,), (line.symbol,), line.member, None if scaling else line.direction)
         for bracket in self.brackets(constants, rng):
             for moved in self.within(bracket):
-                yield moved.following(step) if self.relation.sign is Sign.EQUAL else moved
+                yield moved.following(step)
 
     def brackets(self, constants: Sequence[fmpq], rng: Random) -> Iterator[Bracket]:
         first, second, third = (self.height(fmpq(t, 7), 20) for t in (4, 9, 14))

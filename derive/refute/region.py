@@ -13,7 +13,7 @@ from derive.evaluate import OPAQUE_SEED, Point, Undefined, Unsupported
 from derive.refute.gauge import INEQUALITIES, Exhausted, Gauge, chance, possible
 from derive.refute.sample import Sample
 from derive.refute.sizes import is_count
-from derive.refute.structure import Source, relative, special_form, structure_of
+from derive.refute.structure import SQUARE_FORMS, Source, relative, special_form, structure_of
 from derive.refute.styles import Style
 from derive.refute.survey import Survey
 from derive.tree import Relation, Sign, Symbol
@@ -132,6 +132,8 @@ class Region:
         self, point: Point, symbol: Symbol, rows: int, columns: int, style: Style
     ) -> tuple[fmpq_mat, Source] | None:
         if self.rng.random() >= style.special:
+            return None
+        if style.form in SQUARE_FORMS and rows != columns:
             return None
         structure = structure_of(symbol.properties)
         models = [held for other, held in point.items() if other.shape == symbol.shape and other not in self.seeds]

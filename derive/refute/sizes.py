@@ -11,7 +11,9 @@ from typing import NamedTuple
 from flint import fmpq_mat
 
 from derive.evaluate import Truth, Undefined, Unsupported, compare
+from derive.refute.gauge import STRICT, ordered
 from derive.tree import (
+    ORDERS,
     SCALAR,
     Entry,
     Expr,
@@ -23,12 +25,13 @@ from derive.tree import (
     Sign,
     Size,
     Symbol,
+    as_size,
     bare,
     number,
     size_expression,
 )
 
-REPAIRS = 40
+REPAIRS = 24
 _NEARBY = (1, -1, 2, -2, 3, -3, 4, -4, 5, 6, 7, 8, 9, 10, 11, 12)
 
 
@@ -105,9 +108,20 @@ def _is_valid(count: Symbol, value: int) -> bool:
     return value > 0 or (Property.NONZERO if value == 0 else Property.NONNEGATIVE) not in count.properties
 
 
+@lru_cache(maxsize=1024)
+def _polynomial(rule: Relation) -> Size | None:
+    """The larger side less the smaller, if both are polynomials in size letters. Those need no evaluator."""
+    smaller, larger = map(as_size, ordered(rule))
+    return None if smaller is None or larger is None else larger - smaller
+
+
 @lru_cache(maxsize=1 << 14)
 def _margin(rule: Relation, values: tuple[int, ...]) -> tuple[bool, float]:
     """Whether the rule is met, and by how much."""
+    if rule.sign in (*ORDERS, Sign.EQUAL) and (polynomial := _polynomial(rule)) is not None:
+        gap = polynomial.at({symbol.name: value for symbol, value in zip(rule.free, values, strict=True)})
+        met = gap == 0 if rule.sign is Sign.EQUAL else gap >= (rule.sign in STRICT)
+        return met, float(max(-(10**300), min(gap, 10**300)))
     try:
         comparison = compare(rule, {s: fmpq_mat(1, 1, [v]) for s, v in zip(rule.free, values, strict=True)})
     except (Undefined, Unsupported):
@@ -132,6 +146,8 @@ def _fit(rules: SizeRules, wish: tuple[int, ...], apart: bool, held: tuple[int, 
         value = _nearest(rules, rule, values, place, apart)
         if value is not None:
             values[place] = value
+        elif len(places) == 1 and moves[place] > 1:
+            return None
         elif min(moves[other] for other in places) > 1:
             values[place] = values[place] + 1 or 1
     return None

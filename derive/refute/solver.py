@@ -56,32 +56,43 @@ class Solver:
                 or self.penalties.get(key, 0) > HOPELESS * (1 + self.rng.random())
             ):
                 continue
-            found = next((c for c in move.candidates() if c and self.sound(sample, c, [relation, *met])), None)
+            found, trivial = self.best_of(move, sample, [relation, *met])
             if found is None:
                 self.penalties[key] = 0 if key in self.proven else self.penalties.get(key, 0) + 0.5
                 continue
             self.penalties[key] = 0
             self.proven.add(key)
-            if not (move.special or _is_trivial(sample, found, relation)):
+            if not (move.special or trivial):
                 return found
             fallback = found._replace(degenerate=True)
             if not style.generic and self.rng.random() < 0.5:
                 break
         return fallback
 
+    def best_of(self, move: Move, sample: Sample, relations: Sequence[Relation]) -> tuple[Sample | None, bool]:
+        """The first candidate that meets the relations, and whether only a trivial one did."""
+        trivial = None
+        for candidate in move.candidates():
+            if candidate is not None and self.sound(sample, candidate, relations):
+                if not _is_trivial(sample, candidate, relations[0], move.key[0] == "linear"):
+                    return candidate, False
+                trivial = candidate
+        return trivial, True
+
     def sound(self, before: Sample, after: Sample, relations: Sequence[Relation]) -> bool:
         moved = {symbol for symbol, held in after.point.items() if held is not before.point[symbol]}
         return all(self.gauge.meets(after, r) for r in relations if r is relations[0] or not moved.isdisjoint(r.free))
 
 
-def _is_trivial(before: Sample, after: Sample, relation: Relation) -> bool:
-    """Whether a matrix was made zero, although special values of the other symbols might have allowed more."""
+def _is_trivial(before: Sample, after: Sample, relation: Relation, by_elimination: bool) -> bool:
+    """Whether a matrix was made zero, although another move or other values of the symbols might have allowed more."""
     unknowns = _unknowns(relation, after)
     for symbol in unknowns:
         held = after.point[symbol]
         if held is not before.point[symbol] and symbol.shape != SCALAR and is_exact(held) and not any(members(held)):
             firm = Property.INVERTIBLE, Property.NONZERO
-            return not all(any(p in other.properties for p in firm) for other in unknowns if other != symbol)
+            others = (other for other in unknowns if other != symbol)
+            return not (by_elimination and all(any(p in other.properties for p in firm) for other in others))
     return False
 
 

@@ -150,7 +150,7 @@ def raw_matrix(rows: int, columns: int, style: Style, rng: Random) -> fmpq_mat:
     return raw if style.denominator == 1 else raw / style.denominator
 
 
-_ANY_SHAPE: tuple[Form, ...] = (
+ANY_SHAPE_FORMS: tuple[Form, ...] = (
     lambda raw, rank: raw * 0,
     lambda raw, rank: eye(raw.nrows(), raw.ncols()),
     lambda raw, rank: eye(raw.nrows(), raw.ncols()) * raw[0, 0],
@@ -161,7 +161,7 @@ _ANY_SHAPE: tuple[Form, ...] = (
     samplers.upper,
     samplers.permutation,
 )
-_SQUARE: tuple[Form, ...] = (
+SQUARE_FORMS: tuple[Form, ...] = (
     samplers.symmetric,
     samplers.skew,
     samplers.gram,
@@ -174,7 +174,7 @@ _SQUARE: tuple[Form, ...] = (
 
 
 def special_form(rows: int, columns: int, rng: Random) -> Form:
-    return rng.choice(_ANY_SHAPE + _SQUARE if 1 < rows == columns <= 16 else _ANY_SHAPE)
+    return rng.choice(ANY_SHAPE_FORMS + SQUARE_FORMS if 1 < rows == columns <= 16 else ANY_SHAPE_FORMS)
 
 
 def relative(matrix: fmpq_mat, rng: Random) -> fmpq_mat:
