@@ -33,7 +33,11 @@ def _methods(goal: Goal) -> Iterator[Method]:
     if substitutions(goal.assumptions):
         yield Method(substitute=False)
     matrices = [symbol for symbol in goal.free if not symbol.shape.is_scalar]
-    if any(Property.DIAGONAL in s.properties or not s.shape.rows.letters + s.shape.columns.letters for s in matrices):
+    if any(
+        s.properties & (Property.UPPER_TRIANGULAR | Property.LOWER_TRIANGULAR)
+        or not s.shape.rows.letters + s.shape.columns.letters
+        for s in matrices
+    ):
         yield Method(entrywise=True)
 
 

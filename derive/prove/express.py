@@ -126,6 +126,8 @@ class Writer:
                 return tree.inverse(parts[0])
             case "root", fmpq():
                 return tree.Power(parts[0], _number(label))
+            case "iterate", _:
+                return tree.Power(*parts)
             case "power", _:
                 root = atom.arguments[1].scalar * 2 == ONE
                 return tree.Call(Function.SQRT, parts[:1]) if root else tree.Power(*parts)
@@ -151,7 +153,7 @@ class Writer:
                 return label
             case "optimum", tree.OptimumKind():
                 return tree.Optimum(self._symbol(atom.arguments[0].atoms[0]), parts[1], label)
-            case "mean" | "probability" | "sum" | "integral", _:
+            case "mean" | "probability" | "sum" | "integral" | "product", _:
                 return self._binder(atom, parts)
         return Operation(_OPERATORS[atom.kind], parts)
 
@@ -169,9 +171,14 @@ class Writer:
     def _binder(self, atom: Atom, parts: tuple[Expr, ...]) -> Expr:
         bound = tuple(map(self._symbol, bound_by(self.world, atom)))
         if atom.kind == "mean":
-            return tree.Expectation(parts[1:], bound)
+            variable = atom.arguments[0].atoms[0]
+            given = variable.label[2] if isinstance(variable.label, tuple) else ()
+            observed = tuple(map(self.matrix, variable.arguments)) if given else ()
+            return tree.Expectation(parts[1:], bound + given, given, observed)
         if atom.kind == "probability":
             return tree.Probability((tree.Relation(tree.Sign.AT_LEAST, parts[0], tree.number(0)),), bound)
+        if atom.kind == "product":
+            return tree.Fold(bound[0], parts[1], parts[2], parts[3], tree.FoldKind.PRODUCT)
         binder = tree.Fold if Property.INTEGER in bound[0].properties else tree.Integral
         return binder(bound[0], *parts[1:])
 

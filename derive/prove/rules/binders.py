@@ -13,7 +13,7 @@ from derive.prove.kernel.scalars import ONE, Scalar
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.moments import average, conditioned, covariance
 from derive.prove.rules.noise import bound_noise, row_law
-from derive.prove.rules.powers import exp, log_abs, power, tidied
+from derive.prove.rules.powers import tidied
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.symbols import declare
@@ -91,16 +91,18 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
             if (span := (high - low).constant) is not None and 0 <= span < sums.MAX_UNROLLED:
                 return reduce(mul, (body(low + at) for at in range(int(span) + 1)))
             if node.shape.is_scalar and not sums.is_infinite(world, high):
-                world.need(high - low + 1, NONNEGATIVE)
-                if node.variable not in node.body.free and world.signs.shows(high - low, NONNEGATIVE):
-                    return world.lift(power(world, translator.tidy(node.body).scalar, high - low + 1))
-
-                def logarithm(index: Scalar) -> Matrix:
-                    world.need(factor := tidied(world, body(index)).scalar, POSITIVE)
-                    return world.lift(log_abs(world, factor))
-
-                return world.lift(exp(world, sums.summation(world, low, high, logarithm).scalar))
-    raise Stuck("a maximum or product over an index is not understood")
+                return world.lift(sums.product(world, low, high, lambda index: body(index).scalar))
+        case tree.Fold(kind=FoldKind.MAX | FoldKind.MIN) if not sums.is_infinite(
+            world, span := _end(translator, node.high) - _end(translator, node.low)
+        ):
+            world.need(span, NONNEGATIVE)
+            extreme, total = (
+                translator.unknown(node),
+                sums.summation(world, _end(translator, node.low), _end(translator, node.high), body),
+            )
+            world.squares.append((extreme * (span + 1) - total).scalar * (1 if node.kind is FoldKind.MAX else -1))
+            return extreme
+    raise Stuck("an infinite product or extreme, or a product of matrices, is not understood")
 
 
 def _infinite_side(node: Expr) -> int:
@@ -163,6 +165,8 @@ def _limit(translator: Translator, node: tree.Limit) -> Matrix:
 def drawn(translator: Translator, node: tree.Average, operands: Sequence[Expr]) -> tuple[list[Matrix], list[Noise]]:
     """The operands as functions of independent noises, under the node's conditions."""
     world = translator.world
+    if node.given and all(row_law(symbol.law).kind is LawKind.ANY for symbol in (*node.over, *node.random)):
+        return _given_arbitrary(translator, node, operands)
     arbitrary = [s for s in (*node.over, *node.random) if row_law(s.law).kind is LawKind.ANY]
     if any(s in node.over for s in arbitrary) and any(s not in node.over for s in arbitrary):
         raise Stuck("symbols of unknown laws may depend on one another")
@@ -186,6 +190,23 @@ def drawn(translator: Translator, node: tree.Average, operands: Sequence[Expr]) 
         moved = conditioned(world, noises, values[at], seen)
         values = [tidied(world, substituted(world, value, moved, True)) for value in values]
     return values[: len(operands)], noises
+
+
+def _given_arbitrary(
+    translator: Translator, node: tree.Average, operands: Sequence[Expr]
+) -> tuple[list[Matrix], list[Noise]]:
+    """Symbols of unknown law given others: those take their observed values, and the rest have a new unknown law."""
+    seen = {tree.bare(given): translator.tidy(value) for given, value in zip(node.given, node.observed, strict=True)}
+    held = sorted((symbol for symbol in node.over if symbol in seen), key=repr)
+    if len(held) != len(node.given) or any(part.random and not set(part.random) <= set(node.over) for part in operands):
+        raise Stuck("only symbols can be given, if their law is unknown")
+    values, noises = {symbol: seen[symbol] for symbol in held}, []
+    taken = frozenset().union(*(value.free for value in (*translator.values.values(), *seen.values())))
+    for symbol in node.over:
+        if symbol not in seen:
+            noise, values[symbol] = bound_noise(translator.world, symbol, [seen[s] for s in held], taken, tuple(held))
+            noises.append(noise)
+    return [translator.binding(values).tidy(part) for part in operands], noises
 
 
 def _towered(node: tree.Average) -> tree.Average:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.definite import is_invertible
-from derive.prove.rules.matrices import argument_of, determinant, inverse
+from derive.prove.rules.matrices import argument_of, determinant, inverse, is_triangular
 from derive.prove.rules.powers import power, tidied
 from derive.prove.rules.structure import blocks, entries, explicit_size, kronecker, partition, unit
-from derive.prove.rules.sums import over_size
+from derive.prove.rules.sums import by_rows, product
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 
@@ -57,7 +57,7 @@ def _pivots(world: World, matrix: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
                 yield from ((first, second), (second, first))
 
 
-def _is_triangular(matrix: Matrix, first: Matrix, second: Matrix) -> bool:
+def _has_zero_corner(matrix: Matrix, first: Matrix, second: Matrix) -> bool:
     return not first.T * matrix * second or not second.T * matrix * first
 
 
@@ -69,22 +69,20 @@ def structured_inverse(world: World, matrix: Matrix) -> Matrix | None:
         scale, places = world.divide(ONE, _laplace(grid), True), range(len(grid))
         return blocks(world, [[world.lift(_cofactor(grid, j, i) * scale) for j in places] for i in places])
     for first, second in _pivots(world, matrix):
-        if _is_triangular(matrix, first, second) or is_invertible(world, tidied(world, first.T * matrix * first)):
+        if _has_zero_corner(matrix, first, second) or is_invertible(world, tidied(world, first.T * matrix * first)):
             world.cite(Theorem.SCHUR)
             pivot = inverse(world, first.T * matrix * first, True)
             left = second - first * pivot * (first.T * matrix * second)
             right = second.T - (second.T * matrix * first) * pivot * first.T
             return first * pivot * first.T + left * inverse(world, second.T * matrix * left, True) * right
-    if all(world.letters[letter].kind == "sum" for word in matrix.terms for letter in word):
-
-        def diagonal(index: Scalar, exponent: int) -> Matrix:
-            column = unit(world, matrix.shape.rows, index)
-            entry = tidied(world, column.T * matrix * column).scalar
-            return column * column.T * power(world, entry, Scalar.of(exponent), True)
-
-        if over_size(world, matrix.shape.rows, lambda index: diagonal(index, 1)) == matrix:
-            return over_size(world, matrix.shape.rows, lambda index: diagonal(index, -1))
+    if _is_diagonal(world, matrix):
+        return by_rows(world, matrix.shape.rows, lambda e: e.T * inverse(world, e.T * matrix * e, True))
     return None
+
+
+def _is_diagonal(world: World, matrix: Matrix) -> bool:
+    sums = all(world.letters[letter].kind == "sum" for word in matrix.terms for letter in word)
+    return sums and by_rows(world, matrix.shape.rows, lambda e: e.T * (e.T * matrix * e)) == matrix
 
 
 def structured_determinant(world: World, matrix: Matrix) -> Scalar | None:
@@ -95,9 +93,15 @@ def structured_determinant(world: World, matrix: Matrix) -> Scalar | None:
         return left * right
     if grid := _grid(world, matrix):
         return _laplace(grid)
+    if is_triangular(world, matrix) or _is_diagonal(world, matrix):
+
+        def entry(index: Scalar) -> Scalar:
+            return ((column := unit(world, matrix.shape.rows, index)).T * matrix * column).scalar
+
+        return product(world, ONE, world.size(matrix.shape.rows), entry)
     for first, second in _pivots(world, matrix):
         pivot, rest = tidied(world, first.T * matrix * first), second.T * matrix * second
-        if not _is_triangular(matrix, first, second):
+        if not _has_zero_corner(matrix, first, second):
             if not is_invertible(world, pivot):
                 continue
             rest -= (second.T * matrix * first) * inverse(world, pivot) * (first.T * matrix * second)

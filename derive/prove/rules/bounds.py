@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.definite import is_semidefinite, matrix_signs
 from derive.prove.rules.linear import bound_by, reachable
 from derive.prove.rules.matrices import inverse, is_symmetric
+from derive.prove.rules.matrix_functions import eigenvalue, rank
 from derive.prove.rules.powers import log_abs, tidied
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.theorems import Theorem
@@ -21,6 +23,10 @@ Bound = tuple[Scalar, Hashable]
 
 def note_derived_orders(world: World, value: Matrix) -> None:
     """Orders between the inverses, roots and means in the value that follow from known ones."""
+    for atom in reachable(world, value):
+        if atom.kind in ("largest", "smallest"):
+            gap = world.lift(atom.value.scalar, atom.arguments[0].shape) - atom.arguments[0]
+            _add(world, Order(gap if atom.kind == "largest" else -gap, False, Theorem.RAYLEIGH))
     atoms = [atom for atom in reachable(world, value) if atom.letter]
     for atom in atoms:
         if atom.kind == "mean" and (floor := _jensen_floor(world, atom)) is not None:
@@ -56,7 +62,7 @@ def bounds_among(world: World, atoms: Sequence[Atom]) -> Iterator[Bound]:
     letters = list(dict.fromkeys(world.letters[letter] for word in words for letter in word))
     for atom in atoms:
         note_derived_orders(world, atom.value)
-    for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, _log_determinant):
+    for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, _log_determinant, _of_norms, _of_ranks):
         try:
             for value, source in rule(world, atoms, words, letters):
                 yield tidied(world, world.lift(value)).scalar, source
@@ -83,6 +89,16 @@ def _cauchy_schwarz(world: World, atoms: Sequence[Atom], words: list[str], lette
         for a in letters
         if a.shape.is_square and matrix_signs(world, a.value) == POSITIVE
     ]
+    for first in words:
+        # With the identity as one of the two matrices.
+        if not (matrix := world.word(first)).is_scalar:
+            size, squares = world.size(matrix.shape.rows), world.trace(matrix.T * matrix)
+            if present.issuperset(squares.atoms):
+                yield size * squares - world.trace(matrix) ** 2, Theorem.CAUCHY_SCHWARZ
+            if matrix_signs(world, matrix) == POSITIVE and len(first) == 1:
+                yield world.trace(matrix) * world.trace(inverse(world, matrix)) - size**2, Theorem.CAUCHY_SCHWARZ
+            if not world.reduced(matrix * matrix - matrix):
+                yield size - world.trace(matrix), Theorem.RANKS
     for word in words:
         for turned in dict.fromkeys(world.orientations(word)):
             for cut in range(1, len(turned)):
@@ -102,31 +118,55 @@ def _cauchy_schwarz(world: World, atoms: Sequence[Atom], words: list[str], lette
 
 def _quadratic_forms(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
     """tr(S P) for semidefinite P lies between the extreme eigenvalues of S times tr P."""
-    extremes = [atom for atom in atoms if atom.kind in ("largest", "smallest", "norm")]
-    for atom in extremes:
-        matrix = atom.arguments[0]
-        if atom.kind != "norm":
-            yield (
-                (atom.value.scalar * world.size(matrix.shape.rows) - world.trace(matrix))
-                * (1 if atom.kind == "largest" else -1),
-                Theorem.RAYLEIGH,
-            )
+    extremes = [(atom, 1 if atom.kind == "largest" else -1) for atom in atoms if atom.kind in ("largest", "smallest")]
+    for atom, side in extremes:
+        matrix, level = atom.arguments[0], atom.value.scalar
+        yield (level * world.size(matrix.shape.rows) - world.trace(matrix)) * side, Theorem.RAYLEIGH
+        yield (level - eigenvalue(world, matrix, side != 1, True)) * side, Theorem.RAYLEIGH
+        if is_semidefinite(world, matrix):
+            yield world.trace(matrix) - level, Theorem.RAYLEIGH
     for word in words:
         cyclic = [side[at:] + side[:at] for side in (word, world.transposed(word)) for at in range(len(word))]
-        for turned in dict.fromkeys(cyclic):
-            for cut in range(1, len(turned)):
-                matrix, weight = world.word(turned[:cut]), world.word(turned[cut:])
-                if not matrix.shape.is_square or matrix.is_scalar or not is_semidefinite(world, weight):
-                    continue
+        for turned, cut in product(dict.fromkeys(cyclic), range(1, len(word))):
+            matrix, weight = world.word(turned[:cut]), world.word(turned[cut:])
+            if matrix.shape.is_square and not matrix.is_scalar and is_semidefinite(world, weight):
                 total, mass = world.trace(matrix * weight), world.trace(weight)
                 if is_semidefinite(world, matrix):
                     yield world.trace(matrix) * mass - total, Theorem.RAYLEIGH
-                for atom in extremes:
-                    own, level = atom.arguments[0], atom.value.scalar
-                    if atom.kind != "norm" and own == matrix and is_symmetric(world, matrix):
-                        yield (level * mass - total) * (1 if atom.kind == "largest" else -1), Theorem.RAYLEIGH
-                    elif atom.label is NormKind.TWO and matrix in (own.T * own, own * own.T):
-                        yield level * level * mass - total, Theorem.RAYLEIGH
+                for atom, side in extremes if is_symmetric(world, matrix) else ():
+                    if eigenvalue(world, matrix, side == 1) == atom.value.scalar:
+                        yield (atom.value.scalar * mass - total) * side, Theorem.RAYLEIGH
+
+
+def _of_norms(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    for (kind, column), norm in list(world.norms.items()):
+        square, size = (column.T * column).scalar, world.size(column.shape.rows)
+        if kind is NormKind.ONE:
+            yield from ((gap, Theorem.NORMS) for gap in (norm**2 - square, size * square - norm**2))
+        elif kind is NormKind.INFINITY:
+            yield from ((gap, Theorem.NORMS) for gap in (square - norm**2, size * norm**2 - square))
+            for (other_kind, other), total in list(world.norms.items()):
+                if other_kind is NormKind.ONE and other.shape == column.shape:
+                    inner = (other.T * column).scalar
+                    gaps = [total * norm - inner, total * norm + inner, (total * norm) ** 2 - inner**2]
+                    yield from (
+                        (gap, Theorem.NORMS) for gap in gaps + [total - norm, size * norm - total] * (other == column)
+                    )
+
+
+def _of_ranks(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
+    for atom in atoms:
+        if atom.kind == "rank":
+            matrix = atom.arguments[0]
+            ceilings = [world.size(size) for size in matrix.shape]
+            if len(matrix.terms) > 1:
+                ceilings.append(
+                    sum((rank(world, Matrix(world, matrix.shape, {w: c})) for w, c in matrix.terms.items()), ZERO)
+                )
+            else:
+                ceilings += [rank(world, world.word(letter)) for letter in min(matrix.terms)]
+                ceilings += [world.size(world.shapes[letter].rows) for letter in min(matrix.terms)]
+            yield from ((ceiling - atom.value.scalar, Theorem.RANKS) for ceiling in ceilings)
 
 
 def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
@@ -151,19 +191,13 @@ def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: li
 
 
 def _log_determinant(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
-    for atom in atoms:
-        if atom.kind == "determinant" and matrix_signs(world, matrix := atom.arguments[0]) == POSITIVE:
-            size = world.size(matrix.shape.rows)
-            yield world.trace(matrix) - size - log_abs(world, atom.value.scalar), Theorem.LOG_DETERMINANT
-            for other in atoms:
-                if (
-                    other.kind == "determinant"
-                    and other is not atom
-                    and other.arguments[0].shape == matrix.shape
-                    and matrix_signs(world, other.arguments[0]) == POSITIVE
-                ):
-                    ratio = log_abs(world, atom.value.scalar) - log_abs(world, other.value.scalar)
-                    yield (
-                        world.trace(inverse(world, other.arguments[0]) * matrix) - size - ratio,
-                        Theorem.LOG_DETERMINANT,
-                    )
+    determinants = [(atom.arguments[0], atom.value.scalar) for atom in atoms if atom.kind == "determinant"]
+    definite = [(matrix, value) for matrix, value in determinants if matrix_signs(world, matrix) == POSITIVE]
+    for matrix, value in definite:
+        size = matrix.shape.rows
+        for other, base in [(world.identity(size), ONE), *definite]:
+            if other.shape == matrix.shape and other != matrix:
+                ratio = log_abs(world, value) - log_abs(world, base)
+                yield world.trace(inverse(world, other) * matrix) - world.size(size) - ratio, Theorem.LOG_DETERMINANT
+                if is_semidefinite(world, matrix - other):
+                    yield from ((gap, Theorem.LOG_DETERMINANT) for gap in (value - base, ratio))

@@ -8,11 +8,12 @@ from derive import tree
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, Scalar
 from derive.prove.kernel.words import Matrix
+from derive.prove.rules.matrix_functions import induced_norm
 from derive.prove.rules.powers import absolute, tidied
 from derive.prove.rules.structure import blocks, entries, explicit_size, kronecker, ones, unit, units, vec
 from derive.prove.rules.sums import by_rows, over_size
 from derive.prove.rules.world import World
-from derive.tree import Expr, Operator, Property, Size, Symbol
+from derive.tree import Expr, NormKind, Operator, Property, Size, Symbol
 
 if TYPE_CHECKING:
     from derive.prove.rules.translate import Translator
@@ -51,11 +52,14 @@ def entrywise_operation(world: World, operator: Operator, first: Matrix, last: M
     return by_rows(world, rows, lambda e: by_rows(world, columns, lambda f: (e.T * first * f) * (e.T * last * f)).T)
 
 
-def sum_of_sizes(world: World, column: Matrix) -> Scalar:
+def vector_norm(world: World, column: Matrix, kind: NormKind) -> Scalar:
     def size(index: Scalar) -> Matrix:
         return world.lift(absolute(world, tidied(world, unit(world, column.shape.rows, index).T * column).scalar))
 
-    return over_size(world, column.shape.rows, size).scalar
+    is_sum = kind is NormKind.ONE or column.is_scalar
+    value = over_size(world, column.shape.rows, size).scalar if is_sum else induced_norm(world, column, kind)
+    world.norms[kind, column] = value
+    return value
 
 
 def written_out(world: World, symbol: Symbol) -> Matrix:

@@ -32,7 +32,8 @@ def vanishes(world: World, value: Matrix) -> bool:
         if not remainder_of(world, left.value.T * value * right.value):
             return True
     # Over the reals, a matrix is zero if the sum of the squares of its entries is.
-    return bool(world.facts) and not remainder_of(world, world.lift(world.trace(value.T * value)))
+    assumed = any(world.sources) or any(atom.kind == "pseudoinverse" for atom in value.atoms)
+    return assumed and not remainder_of(world, world.lift(world.trace(value.T * value)))
 
 
 def _offer_inverses(world: World) -> bool:

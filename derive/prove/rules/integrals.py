@@ -12,9 +12,10 @@ from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.functions import digamma, falling, gamma, pi
-from derive.prove.rules.linear import linearly, varying
+from derive.prove.rules.linear import linearly, reachable, varying
 from derive.prove.rules.powers import HALF, exp, log_abs, power, root, scalar_atom, tidied
 from derive.prove.rules.signs import POSITIVE
+from derive.prove.rules.substitution import substituted
 from derive.prove.rules.sums import MAX_UNROLLED, infinity, is_infinite, ranging, remainder
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
@@ -84,6 +85,8 @@ def integral(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], M
 
         def image(core: Matrix) -> Matrix:
             kernel = kernel_of(world, core.scalar, variable) if core.is_scalar else None
+            if not kernel and core.is_scalar and (pieces := _in_pieces(world, core, variable)) is not None:
+                return pieces
             try:
                 if kernel and (value := _closed(world, kernel, low, high)) is not None:
                     return world.lift(kernel.scale * value)
@@ -92,6 +95,37 @@ def integral(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], M
             return remainder(world, "integral", variable, core)
 
         return linearly(world, tidied(world, body(variable.value.scalar)), [variable.code], image)
+
+
+def _in_pieces(world: World, core: Matrix, variable: Atom) -> Matrix | None:
+    """Move a point where a power or an absolute value turns to zero, and cut the whole line there."""
+    (low, high), x = (end.scalar for end in variable.arguments), variable.value.scalar
+    inside = [
+        core.scalar,
+        *(atom.arguments[0].scalar for atom in reachable(world, core) if atom.kind in ("power", "log")),
+    ]
+    factors = dict.fromkeys(f for value in inside for f, _ in factored(value)[1] if f.linear_in(variable.code))
+    line = next(iter(factors)).linear_in(variable.code) if len(factors) == 1 else None
+    if (
+        line is None
+        or varying(world, line[0] + line[1] * x, [variable.code]) not in ([], [variable.code])
+        or not world.is_nonzero(line[0])
+    ):
+        return None
+    corner = -line[1] / line[0]
+
+    def half(start: Scalar, end: Scalar, side: int) -> Matrix:
+        return integral(
+            world, start, end, lambda y: substituted(world, core, {variable.code: world.lift(corner + y * side)}, True)
+        )
+
+    if high == infinity(world) and low == -high:
+        value = half(ZERO, high, 1) + half(ZERO, high, -1)
+    elif corner and not is_infinite(world, low):
+        value = half(low - corner, high if is_infinite(world, high) else high - corner, 1)
+    else:
+        return None
+    return None if any(atom.kind == "integral" for atom in value.atoms) else value
 
 
 def _closed(world: World, kernel: Kernel, low: Scalar, high: Scalar) -> Scalar | None:
@@ -118,14 +152,20 @@ def _closed(world: World, kernel: Kernel, low: Scalar, high: Scalar) -> Scalar |
     if not low and high == ONE and not (slope or square):
         world.cite(Theorem.BETA_INTEGRAL)
         return beta_integral(world, exponent + 1, complement + 1, logs)
-    if not (complement or square or logs or slope or is_infinite(world, high - low)):
-        world.need(low, POSITIVE)
-        world.need(high, POSITIVE)
+    if not (complement or square or logs or slope or is_infinite(world, low)):
+        ends = [_power_primitive(world, exponent + 1, end) for end in (low, high)]
         world.cite(Theorem.ANTIDERIVATIVE)
-        if exponent == -ONE:
-            return log_abs(world, high / low)
-        return world.divide(power(world, high, exponent + 1) - power(world, low, exponent + 1), exponent + 1)
+        return ends[1] - ends[0]
     return None
+
+
+def _power_primitive(world: World, exponent: Scalar, end: Scalar) -> Scalar:
+    """x^exponent / exponent at an end of a range of positive numbers."""
+    if not end or is_infinite(world, end):
+        world.need(-exponent if end else exponent, POSITIVE)
+        return ZERO
+    world.need(end, POSITIVE)
+    return world.divide(power(world, end, exponent), exponent) if exponent else log_abs(world, end)
 
 
 def _by_antiderivative(world: World, order: int, slope: Scalar, low: Scalar, high: Scalar) -> Scalar:

@@ -13,7 +13,7 @@ from derive.prove.rules.equality import vanishes
 from derive.prove.rules.linear import degrees
 from derive.prove.rules.matrices import inverse
 from derive.prove.rules.moments import average, covariance
-from derive.prove.rules.noise import note_valid, row_law
+from derive.prove.rules.noise import note_valid, row_law, sample_law
 from derive.prove.rules.powers import tidied
 from derive.prove.rules.scalar_laws import gamma_parameters
 from derive.prove.rules.signs import NONNEGATIVE
@@ -42,7 +42,7 @@ def has_law(translator: Translator, relation: Relation) -> bool:
     (value,), noises = drawn(translator, node, node.operands)
     if isinstance(right, tree.Rows) and law.kind is LawKind.NORMAL:
         mean = ones(world, right.count) * parameters[0].T
-        return _is_gaussian(world, value, noises, mean, world.identity(right.count), parameters[1])
+        return is_gaussian(world, value, noises, mean, world.identity(right.count), parameters[1])
     if isinstance(symbol := tree.bare(left), tree.Symbol) and not given and type(symbol.law) is type(right):
         own = row_law(symbol.law)
         if (
@@ -56,7 +56,7 @@ def has_law(translator: Translator, relation: Relation) -> bool:
         return False
     match law.kind:
         case LawKind.NORMAL | LawKind.MATRIX_NORMAL:
-            return _is_gaussian(world, value, noises, *[*parameters, world.lift(ONE)][:3])
+            return is_gaussian(world, value, noises, *[*parameters, world.lift(ONE)][:3])
         case LawKind.MOMENTS:
             spread = covariance(world, value, value, noises)
             return vanishes(world, average(world, value, noises) - parameters[0]) and vanishes(
@@ -66,20 +66,22 @@ def has_law(translator: Translator, relation: Relation) -> bool:
             return _is_wishart(world, value, noises, parameters[0].scalar, parameters[1])
     numbers = [parameter.scalar for parameter in parameters]
     if law.kind is LawKind.CHI_SQUARED:
-        return _is_chi_squared(world, value.scalar, noises, numbers[0], sum(numbers[1:], ZERO))
+        return is_chi_squared(world, value.scalar, noises, numbers[0], sum(numbers[1:], ZERO))
     if gamma := gamma_parameters(law.kind, numbers):
-        return _is_chi_squared(world, value.scalar * gamma[1] * 2, noises, gamma[0] * 2, ZERO)
-    return False
+        return is_chi_squared(world, value.scalar * gamma[1] * 2, noises, gamma[0] * 2, ZERO)
+    from derive.prove.rules.derived_laws import has_derived_law
+
+    return has_derived_law(world, value.scalar, noises, law.kind, numbers)
 
 
-def _leaves(noises: Sequence[Noise]) -> list[Noise]:
+def leaves(noises: Sequence[Noise]) -> list[Noise]:
     """Those whose law is unchanged when the others are held fixed."""
     return [n for n in noises if not any(n is not other and n.atom.code in other.atom.free for other in noises)]
 
 
 def _gaussian_sets(world: World, value: Matrix, noises: Sequence[Noise], degree: int) -> Iterator[list[Noise]]:
     """Large sets of Gaussian noises in which the value is a polynomial of at most this degree."""
-    gaussians = [noise for noise in _leaves(noises) if noise.kind is LawKind.NORMAL and noise.atom.code in value.free]
+    gaussians = [noise for noise in leaves(noises) if noise.kind is LawKind.NORMAL and noise.atom.code in value.free]
     seen: list[set[int]] = []
     for order in (gaussians[::-1], gaussians):
         chosen: list[Noise] = []
@@ -91,7 +93,7 @@ def _gaussian_sets(world: World, value: Matrix, noises: Sequence[Noise], degree:
             yield chosen
 
 
-def _is_gaussian(
+def is_gaussian(
     world: World, value: Matrix, noises: Sequence[Noise], mean: Matrix, rows: Matrix, columns: Matrix
 ) -> bool:
     probes = [world.lift(ONE)] * 2
@@ -109,8 +111,8 @@ def _is_gaussian(
     return False
 
 
-def _is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedom: Scalar, shift: Scalar) -> bool:
-    for noise in _leaves(noises):
+def is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedom: Scalar, shift: Scalar) -> bool:
+    for noise in leaves(noises):
         law = None if noise.atom.letter else gamma_parameters(noise.kind, [p.scalar for p in noise.parameters])
         if (
             law
@@ -119,6 +121,8 @@ def _is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedo
         ):
             world.cite(Theorem.GAMMA_SUM)
             value, freedom = rest.scalar, freedom - law[0] * 2
+        elif noise.atom.letter and (share := _sample_share(world, value, noise)):
+            value, freedom = value - share[0], freedom - share[1]
     form = world.lift(value)
     for chosen in _gaussian_sets(world, form, noises, 2):
         # For Q = zᵀAz this is zᵀAΣAz, so it equals Q when AΣ is idempotent.
@@ -136,11 +140,31 @@ def _is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedo
             if chosen:
                 world.cite(Theorem.COCHRAN)
                 world.tell(
-                    "It is a quadratic form of Gaussian variables, whose matrix times their covariance is idempotent with trace $#1$.",
+                    "It is quadratic in Gaussians; its matrix times their covariance is idempotent, with trace $#1$.",
                     world.lift(freedom),
                 )
             return True
-    return not shift and any(_is_wishart_ratio(world, value, noise, freedom) for noise in _leaves(noises))
+    return not shift and any(_is_wishart_ratio(world, value, noise, freedom) for noise in leaves(noises))
+
+
+def _sample_share(world: World, value: Scalar, noise: Noise) -> tuple[Scalar, Scalar] | None:
+    """All that the value has of a gamma sample or a Wishart matrix, if that is χ², and its degrees of freedom."""
+    if noise.kind is LawKind.WISHART:
+        weight = derivative(world, world.lift(value), noise.atom)
+        weight = (weight + weight.T) * (ONE / 2)
+        share, product = world.trace(weight * noise.atom.value), weight * noise.parameters[1]
+        if noise.atom.code in weight.free or not vanishes(world, product * product - product):
+            return None
+        freedom, theorem = noise.parameters[0].scalar * world.trace(product), Theorem.COCHRAN
+    elif (sample := sample_law(noise)) and (law := gamma_parameters(*sample)):
+        share = (ones(world, noise.atom.shape.rows).T * noise.atom.value).scalar * law[1] * 2
+        freedom, theorem = world.size(noise.atom.shape.rows) * law[0] * 2, Theorem.SAMPLE_SUM
+    else:
+        return None
+    if noise.atom.code in tidied(world, world.lift(value - share)).free:
+        return None
+    world.cite(theorem)
+    return share, freedom
 
 
 def _is_wishart_ratio(world: World, value: Scalar, noise: Noise, freedom: Scalar) -> bool:
@@ -160,7 +184,7 @@ def _is_wishart_ratio(world: World, value: Scalar, noise: Noise, freedom: Scalar
 
 def _is_wishart(world: World, value: Matrix, noises: Sequence[Noise], freedom: Scalar, scale: Matrix) -> bool:
     """The value is c·AᵀWA for a Wishart W, or AᵀZᵀPZA for Gaussian Z with P times its row covariance idempotent."""
-    for noise in _leaves(noises):
+    for noise in leaves(noises):
         letter = noise.atom.letter
         if not letter or not value or letter not in (word := min(value.terms)):
             continue

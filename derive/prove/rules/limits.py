@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar, powers
+from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Monomial, Scalar, powers
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.calculus import derivative
 from derive.prove.rules.linear import reachable, varying
-from derive.prove.rules.powers import merged
-from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from derive.prove.rules.powers import log_abs, merged, power
+from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from derive.prove.rules.substitution import Substitution, applied, substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
@@ -50,25 +52,63 @@ class Approach(Substitution):
         self.small = small
 
     def scalar(self, value: Scalar) -> Scalar:
-        world = self.world
-        value = merged(world, value)
+        world, value = self.world, merged(self.world, value)
         top, bottom = value.numerator, value.denominator
+        codes = varying(world, bottom, [self.small.code])
+        # Dividing through by the term of the denominator that dominates makes both parts converge.
+        for monomial in dict.fromkeys([0, *bottom.collected(codes)]):
+            scale = Scalar({monomial: UNIT})
+            with suppress(Stuck):
+                if world.is_nonzero(scale):
+                    return world.divide(self._termwise(top / scale), self._termwise(bottom / scale))
         for _ in range(MAX_LHOPITAL):
-            codes = varying(world, top, [self.small.code]) + varying(world, bottom, [self.small.code])
-            values = {code: self.atom(world.atoms[code]).scalar for code in codes}
-            above, below = (merged(world, part.at(values)) for part in (top, bottom))
+            above, below = self._termwise(top), self._termwise(bottom)
             if above or below:
                 return world.divide(above, below)
             world.cite(Theorem.LHOPITAL)
             top, bottom = (derivative(world, world.lift(part), self.small).scalar for part in (top, bottom))
-            top, bottom = top.numerator * bottom.denominator, bottom.numerator * top.denominator
-            self._need_slope(bottom)
         raise Stuck("a limit is still indeterminate after l'Hôpital's rule")
 
-    def _need_slope(self, slope: Scalar) -> None:
-        """The rule needs a denominator whose derivative is not zero for small t."""
-        _learn_eventual_sign(self.world, slope, self.small)
-        self.world.need(slope, NONZERO)
+    def _termwise(self, value: Scalar) -> Scalar:
+        world, total = self.world, ZERO
+        if value.bottom and varying(world, Scalar(value.bottom), [self.small.code]):
+            return world.divide(self._termwise(value.numerator), self._termwise(value.denominator))
+        for monomial, factor in value.collected(varying(world, value, [self.small.code])).items():
+            total += factor * self._of_term(monomial)
+        return merged(world, total)
+
+    def _of_term(self, monomial: Monomial) -> Scalar:
+        """The term is something convergent times exp(Σ cₖ/tᵏ) · t^power · log(t)^logs."""
+        world, t = self.world, self.small.value.scalar
+        log_t = log_abs(world, t)
+        steady, exponent, logs = ONE, ZERO, 0
+        for code, count in powers(monomial):
+            atom = world.atoms[code]
+            first = atom.arguments[0].scalar if atom.arguments else ZERO
+            if atom is self.small:
+                exponent += log_t * count
+            elif atom.value.scalar == log_t:
+                logs = count
+            elif atom.kind == "power" and first == t:
+                exponent += log_t * atom.arguments[1].scalar * count
+            elif atom.kind == "exp" and first.is_term and self._is_unbounded(first, log_t):
+                exponent += first * count
+            else:
+                steady *= power(world, self.atom(atom).scalar, Scalar.of(count))
+        if not exponent and not logs:
+            return steady
+        rates = exponent.collected(varying(world, exponent, [self.small.code]))
+        poles = [rate for rate in rates if rate != max(log_t.top)]
+        if poles or rates:
+            world.need(-rates[min(poles)] if poles else rates[max(log_t.top)], POSITIVE)
+        elif logs > 0:
+            raise Stuck("a logarithm diverges in a limit")
+        return ZERO
+
+    def _is_unbounded(self, term: Scalar, log_t: Scalar) -> bool:
+        """Whether the term is a constant times log t, or times a negative power of t."""
+        (part,) = term.collected(varying(self.world, term, [self.small.code]))
+        return part == max(log_t.top) or (part < 0 and len(powers(part)) == 1 and powers(part)[0][0] == self.small.code)
 
     def rebuilt(self, atom: Atom) -> Matrix:
         world = self.world
@@ -76,15 +116,6 @@ class Approach(Substitution):
             return super().rebuilt(atom)
         if (atom.label if atom.kind == "call" else atom.kind) not in _CONTINUOUS:
             raise Stuck("a function in a limit is not known to be continuous")
-        first = atom.arguments[0].scalar
-        if (
-            atom.kind == "exp"
-            and first.is_term
-            and varying(world, first, [self.small.code]) == [self.small.code]
-            and dict(powers(max(first.top)))[self.small.code] < 0
-            and world.signs.shows(first, NEGATIVE)
-        ):
-            return world.lift(ZERO)
         arguments = [self.matrix(argument) for argument in atom.arguments]
         if atom.kind == "power":
             world.need(arguments[0].scalar, POSITIVE if atom.arguments[1].scalar.constant is None else NONNEGATIVE)

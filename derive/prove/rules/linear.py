@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar, factored
+from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar, factored, powers
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.world import World
 from derive.tree import SCALAR
@@ -37,20 +37,37 @@ def reachable(world: World, value: Matrix) -> list[Atom]:
 def separated(world: World, value: Matrix, codes: Collection[int]) -> Iterator[tuple[Matrix, Matrix, Matrix]]:
     """Terms `left · core · right` in which only the core, a single monic term, depends on the variables."""
     one = world.lift(ONE)
-    for word, factor in value.terms.items():
+    for word, whole in value.terms.items():
         places = [at for at, letter in enumerate(word) if not world.letters[letter].free.isdisjoint(codes)]
-        below = ONE
-        if factor.bottom and varying(world, Scalar(factor.bottom), codes):
-            for piece, exponent in factored(Scalar(factor.bottom))[1]:
-                below *= piece**exponent if varying(world, piece, codes) else ONE
-        factor *= below
-        for monomial, constant in factor.collected(varying(world, factor, codes)).items():
-            core = Scalar({monomial: UNIT}) / below if below != ONE else Scalar({monomial: UNIT})
-            if not places:
-                yield Matrix(world, value.shape, {word: constant}), world.lift(core), one
-            else:
-                start, end = places[0], places[-1] + 1
-                yield world.word(word[:start]) * constant, world.word(word[start:end]) * core, world.word(word[end:])
+        for factor, below in _partial_fractions(world, whole, codes):
+            for monomial, constant in factor.collected(varying(world, factor, codes)).items():
+                core = Scalar({monomial: UNIT}) / below if below is not ONE else Scalar({monomial: UNIT})
+                if not places:
+                    yield Matrix(world, value.shape, {word: constant}), world.lift(core), one
+                else:
+                    start, end = places[0], places[-1] + 1
+                    yield (
+                        world.word(word[:start]) * constant,
+                        world.word(word[start:end]) * core,
+                        world.word(word[end:]),
+                    )
+
+
+def _partial_fractions(world: World, value: Scalar, codes: Collection[int]) -> list[tuple[Scalar, Scalar]]:
+    """Tops with constant denominators, each over a polynomial that varies. So x/(1 + x) becomes 1 - 1/(1 + x)."""
+    pieces = [(f, k) for f, k in factored(Scalar(value.bottom))[1] if varying(world, f, codes)] if value.bottom else []
+    below = ONE
+    for piece, exponent in pieces:
+        below *= piece**exponent
+    top = value * below
+    for code in varying(world, below, codes)[::-1] if len(pieces) == 1 else ():
+        (piece, exponent), line = pieces[0], pieces[0][0].linear_in(code)
+        if line and line[0].constant and code not in top.denominator.atoms:
+            # The atom's own code stands for the whole polynomial while the top is expanded in powers of it.
+            expanded = top.at({code: (Scalar.atom(code) - line[1]) / line[0]}).collected([code])
+            shares = [(share, sum(k for _, k in powers(monomial)) - exponent) for monomial, share in expanded.items()]
+            return [(share * piece**k, ONE) if k >= 0 else (share, piece**-k) for share, k in shares]
+    return [(top, below)]
 
 
 def linearly(world: World, value: Matrix, codes: Collection[int], image: Callable[[Matrix], Matrix]) -> Matrix:
@@ -113,8 +130,8 @@ def pairings(world: World, loops: Loops, letter: str) -> Counter[Loops]:
     done: Counter[Loops] = Counter()
     pending = [loops]
     while pending:
-        world.spend()
         current = pending.pop()
+        world.spend(1 + sum(map(len, current)) ** 2 // 100)
         first = next((at for at, loop in enumerate(current) if letter in loop or flipped in loop), None)
         if first is None:
             done[tuple(sorted(current))] += 1
@@ -174,5 +191,5 @@ def bound_by(world: World, atom: Atom) -> list[Atom]:
 
 def next_level(world: World, core: Matrix) -> int:
     """A number that no binder inside the core has, to name the variable of one around it."""
-    labels = [atom.label for atom in reachable(world, core) if atom.kind in ("sum", "integral")]
+    labels = [atom.label for atom in reachable(world, core) if atom.kind in ("sum", "integral", "product")]
     return 1 + max((label[0] for label in labels if isinstance(label, tuple)), default=0)

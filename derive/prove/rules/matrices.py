@@ -1,4 +1,4 @@
-"""Inverses, determinants, roots and the other functions of a matrix."""
+"""Inverses and determinants."""
 
 from __future__ import annotations
 
@@ -6,25 +6,15 @@ from collections.abc import Hashable, Iterator
 
 from flint import fmpq
 
-from derive.prove.kernel.errors import Abandoned
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, Scalar
 from derive.prove.kernel.words import FIRST_FUSING, Atom, Matrix
-from derive.prove.rules.definite import (
-    has_full_column_rank,
-    is_invertible,
-    is_semidefinite,
-    note_invertible,
-    note_semidefinite,
-    primitive,
-)
-from derive.prove.rules.powers import absolute, power, root, tidied
-from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
+from derive.prove.rules.definite import is_invertible, note_invertible, primitive
+from derive.prove.rules.powers import power, tidied
+from derive.prove.rules.signs import NONZERO
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
 from derive.tree import ONE as UNIT_SIZE
 from derive.tree import Property
-
-MAX_POWER = 64
 
 
 def argument_of(world: World, letter: str, position: int = 0) -> Matrix:
@@ -37,7 +27,7 @@ def is_symmetric(world: World, matrix: Matrix) -> bool:
     return matrix == matrix.T or not world.reduced(matrix - matrix.T)
 
 
-def _function_of(world: World, kind: str, matrix: Matrix, label: Hashable = None) -> tuple[Matrix, Atom | None]:
+def function_of(world: World, kind: str, matrix: Matrix, label: Hashable = None) -> tuple[Matrix, Atom | None]:
     """The letter of a function that commutes with transposing, and its atom if that is new."""
     shape = matrix.shape.transposed
     if (known := world.interned.get((kind, label, (matrix.T,), matrix.shape))) is not None:
@@ -87,19 +77,35 @@ def _rank_one_update(world: World, matrix: Matrix) -> tuple[Matrix, Matrix, Matr
     return None
 
 
-def _unrotated(world: World, matrix: Matrix) -> tuple[Matrix, Matrix] | None:
-    """An orthogonal U and a shorter N with `matrix = U N Uᵀ`."""
-    for word in matrix.terms:
-        if word and world.has(word[0], Property.ORTHOGONAL):
-            turn = world.word(word[0])
-            inner = world.reduced(turn.T * matrix * turn)
-            if sum(map(len, inner.terms)) < sum(map(len, matrix.terms)):
-                return turn, inner
+def unconjugated(world: World, matrix: Matrix, orthogonal: bool = False) -> tuple[Matrix, Matrix, Matrix] | None:
+    """A letter T, a shorter N and the inverse of T, with `matrix = T N T⁻¹`."""
+    for letter in dict.fromkeys(word[0] for word in matrix.terms if len(word) > 2):
+        turn = world.word(letter)
+        if world.has(letter, Property.ORTHOGONAL):
+            back = turn.T
+        elif not orthogonal and turn.shape.is_square and is_invertible(world, turn):
+            lasts = [world.word(word[-1]) for word in matrix.terms if word.startswith(letter)]
+            if not any(
+                last.shape == turn.shape and world.reduced(last * turn) == world.identity(turn.shape.rows)
+                for last in lasts
+            ):
+                continue
+            back = inverse(world, turn)
+        else:
+            continue
+        inner = world.reduced(back * matrix * turn)
+        if sum(map(len, inner.terms)) < sum(map(len, matrix.terms)):
+            return turn, inner, back
     return None
 
 
 def _is_structured(matrix: Matrix) -> bool:
     return all(word[0] >= FIRST_FUSING and word[-1] >= FIRST_FUSING for word in matrix.terms if word)
+
+
+def is_triangular(world: World, matrix: Matrix) -> bool:
+    sides = Property.UPPER_TRIANGULAR, Property.LOWER_TRIANGULAR
+    return any(all(world.has(letter, side) for word in matrix.terms for letter in word) for side in sides)
 
 
 def inverse(world: World, matrix: Matrix, given: Condition | bool = False) -> Matrix:
@@ -131,14 +137,14 @@ def _inverse(world: World, matrix: Matrix) -> Matrix:
 
         if (result := structured_inverse(world, matrix)) is not None:
             return result
-    if turned := _unrotated(world, matrix):
-        return turned[0] * inverse(world, turned[1], True) * turned[0].T
+    if turned := unconjugated(world, matrix):
+        return turned[0] * inverse(world, turned[1], True) * turned[2]
     if update := _rank_one_update(world, matrix):
         base, column, row = inverse(world, update[0]), update[1], update[2]
         world.cite(Theorem.SHERMAN_MORRISON)
         scale = world.divide(ONE, tidied(world, row * base * column).scalar + 1, True)
         return base - base * column * row * base * scale
-    value, atom = _function_of(world, "inverse", matrix)
+    value, atom = function_of(world, "inverse", matrix)
     if atom:
         world.add_traits(atom.letter, Property.INVERTIBLE)
         world.add_fact(value * matrix - world.identity(matrix.shape.rows))
@@ -164,25 +170,29 @@ def _determinant(world: World, matrix: Matrix) -> Scalar:
         if len(word) == 1 and (atom := world.letters[word]).kind in ("inverse", "root"):
             exponent = atom.label if isinstance(atom.label, fmpq) else fmpq(-1)
             return power(world, determinant(world, atom.arguments[0]), Scalar.of(exponent), True)
-    if _is_structured(matrix):
+    if len(matrix.terms) == 1 == len(word) and (atom := world.letters[word]).kind == "iterate":
+        return power(world, determinant(world, atom.arguments[0]), atom.arguments[1].scalar)
+    if _is_structured(matrix) or (world.entrywise and is_triangular(world, matrix)):
         from derive.prove.rules.blocks import structured_determinant
 
         if (result := structured_determinant(world, matrix)) is not None:
             return result
-    if turned := _unrotated(world, matrix):
+    if turned := unconjugated(world, matrix):
         return determinant(world, turned[1])
     if update := _rank_one_update(world, matrix):
         world.cite(Theorem.SYLVESTER)
         return determinant(world, update[0]) * ((update[2] * inverse(world, update[0]) * update[1]).scalar + 1)
     forms = [(ONE, matrix), (ONE, matrix.T), *_pivoted(world, matrix)]
-    for position, (factor, key) in enumerate(forms):
-        if ("determinant", key) in world.aliases:
-            if position > 1 and ("determinant", matrix) not in world.aliases:
-                world.cite(Theorem.SYLVESTER)
-            return factor * world.aliases["determinant", key].scalar
-    value = world.atom("determinant", matrix).value
+    known = [
+        world.aliases["determinant", key] * factor for factor, key in forms if ("determinant", key) in world.aliases
+    ]
+    value = known[0] if known else world.atom("determinant", matrix).value
+    if known and (("determinant", matrix) not in world.aliases or len(set(known)) > 1):
+        world.cite(Theorem.SYLVESTER)
+    for other in known:
+        world.add_fact(other - value)
     for factor, key in forms:
-        world.aliases["determinant", key] = value * world.divide(ONE, factor, True)
+        world.aliases.setdefault(("determinant", key), value * world.divide(ONE, factor, True))
     if len(word) == len(matrix.terms) == 1 and world.has(word, Property.ORTHOGONAL):
         world.add_fact(value * value - world.lift(ONE))
     return value.scalar
@@ -215,117 +225,3 @@ def _shortest_rotation(world: World, matrix: Matrix) -> Matrix:
             if len(shorter.terms) == 1 and 0 < len(min(shorter.terms)) < len(word):
                 return _shortest_rotation(world, shorter)
     return matrix
-
-
-def matrix_power(world: World, matrix: Matrix, exponent: fmpq, given: Condition | bool = False) -> Matrix:
-    if abs(exponent.p) > MAX_POWER or exponent.q > MAX_POWER:
-        raise Abandoned(f"the exponent of a matrix is above {MAX_POWER}")
-    if exponent.q != 1:
-        matrix = matrix_root(world, matrix, int(exponent.q), given)
-    if exponent < 0:
-        matrix = inverse(world, matrix, given)
-    result = world.identity(matrix.shape.rows)
-    for _ in range(abs(int(exponent.p))):
-        result *= matrix
-    return result
-
-
-def matrix_root(world: World, matrix: Matrix, order: int, given: Condition | bool) -> Matrix:
-    matrix = tidied(world, matrix)
-    if not is_semidefinite(world, matrix):
-        world.grant(matrix, given)
-        note_semidefinite(world, matrix)
-    if not matrix:
-        return matrix
-    content, rest = primitive(matrix)
-    if world.is_positive(content) and content != ONE:
-        return matrix_root(world, rest, order, True) * root(world, content, fmpq(1, order))
-    if matrix.terms.keys() == {""}:
-        return world.lift(power(world, content, Scalar.of(fmpq(1, order)), True), matrix.shape)
-    if (
-        len(word := min(rest.terms)) == len(rest.terms) == 1
-        and content == ONE
-        and world.letters[word].kind == "inverse"
-    ):
-        return inverse(world, matrix_root(world, argument_of(world, word), order, True), True)
-    if turned := _unrotated(world, matrix):
-        return turned[0] * matrix_root(world, turned[1], order, True) * turned[0].T
-    count = len(world.atoms)
-    atom = world.atom("root", matrix, label=fmpq(1, order), shape=matrix.shape, symmetric=True)
-    if atom.code >= count:
-        world.add_fact(matrix_power(world, atom.value, fmpq(order)) - matrix)
-        world.add_fact(atom.value * matrix - matrix * atom.value)
-    if is_invertible(world, matrix):
-        world.add_traits(atom.letter, Property.INVERTIBLE)
-    return atom.value
-
-
-def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
-    matrix = tidied(world, matrix)
-    if not matrix:
-        return matrix.T
-    if matrix.shape.is_square and is_invertible(world, matrix):
-        return inverse(world, matrix)
-    if is_invertible(world, gram := world.reduced(matrix.T * matrix)):
-        return inverse(world, gram) * matrix.T
-    if is_invertible(world, gram := world.reduced(matrix * matrix.T)):
-        return matrix.T * inverse(world, gram)
-    if matrix.is_scalar:
-        return world.atom("pseudoinverse", matrix).value
-    world.cite(Theorem.PENROSE)
-    if (
-        len(word := min(matrix.terms)) == len(matrix.terms) == 1
-        and world.letters[word].kind == "pseudoinverse"
-        and world.is_nonzero(matrix.terms[word])
-    ):
-        return argument_of(world, word) * (ONE / matrix.terms[word])
-    value, atom = _function_of(world, "pseudoinverse", matrix)
-    if atom:
-        world.add_fact(matrix * value * matrix - matrix)
-        world.add_fact(value * matrix * value - value)
-        world.add_fact(matrix * value - (matrix * value).T)
-        world.add_fact(value * matrix - (value * matrix).T)
-    return value
-
-
-def rank(world: World, matrix: Matrix) -> Scalar:
-    matrix = tidied(world, matrix)
-    if not matrix:
-        return ZERO
-    if matrix.shape.is_square and is_invertible(world, matrix):
-        return world.size(matrix.shape.rows)
-    if matrix.shape.is_square and not tidied(world, matrix * matrix - matrix):
-        return world.trace(matrix)
-    if world.is_nonzero(primitive(matrix)[0]):
-        matrix = primitive(matrix)[1]
-    if list(matrix.terms.values()) == [ONE] and (word := min(matrix.terms)):
-        for side in (word, world.transposed(word)):
-            if has_full_column_rank(world, side[0]):
-                return rank(world, world.word(side[1:])) if side[1:] else world.size(world.shapes[side].columns)
-        if len(word) % 2 == 0 and word == world.transposed(word):
-            return rank(world, world.word(word[: len(word) // 2]))
-    return world.atom("rank", min(matrix, matrix.T, key=lambda side: sorted(side.terms))).value.scalar
-
-
-def eigenvalue(world: World, matrix: Matrix, largest: bool, given: Condition | bool = False) -> Scalar:
-    matrix = tidied(world, matrix)
-    if not is_symmetric(world, matrix):
-        world.grant(matrix, given)
-        world.add_fact(matrix - matrix.T)
-    shift = matrix.scalar
-    if not (matrix := matrix - world.lift(shift, matrix.shape)):
-        return shift
-    content, rest = primitive(matrix)
-    if not world.is_nonzero(content) or not (
-        world.signs.shows(content, NONNEGATIVE) or world.signs.shows(content, NONPOSITIVE)
-    ):
-        content, rest = ONE, matrix
-    kind = "largest" if largest == world.is_positive(content) else "smallest"
-    return shift + content * world.atom(kind, rest).value.scalar
-
-
-def induced_norm(world: World, matrix: Matrix, kind: Hashable) -> Scalar:
-    if not (matrix := tidied(world, matrix)):
-        return ZERO
-    content, rest = primitive(matrix)
-    return absolute(world, content) * world.atom("norm", rest, label=kind).value.scalar

@@ -12,6 +12,7 @@ from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.linear import (
+    Loops,
     binder_atom,
     bound_by,
     contracted,
@@ -76,14 +77,10 @@ def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool
             result = _gaussian(world, core, noise)
         elif noise.kind is LawKind.MOMENTS:
             result = _two_moments(world, core, noise)
-        if result is None and noise.kind not in (LawKind.MOMENTS, LawKind.ANY):
-            from derive.prove.rules import scalar_laws, wishart
+        if result is None and noise.kind is not LawKind.ANY and noise.atom.code in world.noises:
+            from derive.prove.rules.reductions import special_mean
 
-            rule = wishart.wishart_mean if noise.atom.letter else scalar_laws.scalar_mean
-            try:
-                result = rule(world, core, noise, is_alone())
-            except Stuck:
-                result = None
+            result = special_mean(world, core, noise, is_alone())
         return _standing(world, core, group) if result is None else result
 
     return linearly(world, value, codes, image)
@@ -146,48 +143,62 @@ def _standing(world: World, core: Matrix, group: list[Noise]) -> Matrix:
     """The mean as an atom, with constant matrices taken out of its traces."""
     bound = [noise.atom for noise in group if noise.atom.code in core.free]
     codes = [atom.code for atom in bound]
-    if (result := _through_outer_product(world, core, bound)) is not None:
+    ((word, factor),) = core.terms.items()
+
+    def varies(letter: str) -> bool:
+        return not world.letters[letter].free.isdisjoint(codes)
+
+    # The weight is what has no constant matrix to give up.
+    weight, traces = factor, []
+    for code, count in next(factor.terms())[1]:
+        text = str((atom := world.atoms[code]).label)
+        if atom.kind == "trace" and count > 0 and not (all(map(varies, text)) and world.shape_of(text).is_scalar):
+            weight, traces = weight * Scalar.atom(code, -count), traces + [text] * count
+    loops = (*(["<" + word] if word else []), *traces)
+    if (traces or not all(map(varies, word))) and (
+        result := _through_outer_product(world, loops, weight, bound, core)
+    ) is not None:
         return result
-    if core.is_scalar:
-        traces = [
-            (world.atoms[code], k) for code, k in next(core.scalar.terms())[1] if world.atoms[code].kind == "trace"
-        ]
-        if len(traces) == 1 and traces[0][1] == 1 and not core.scalar.bottom:
-            atom, rest = traces[0][0], core.scalar * Scalar.atom(traces[0][0].code, -1)
-            word = str(atom.label)
-            cuts = []
-            for turn in range(len(word)):
-                turned = word[turn:] + word[:turn]
-                cuts.append(
-                    (next(at for at, a in enumerate(turned) if not world.letters[a].free.isdisjoint(codes)), turned)
-                )
-            cut, turned = max(cuts, key=lambda pair: pair[0])
-            if (
-                len((inner := world.word(turned[cut:]) * rest).terms) == 1
-                and not inner.is_scalar
-                and inner.terms == {turned[cut:]: rest}
-            ):
-                return world.lift(world.trace(world.word(turned[:cut]) * binder_atom(world, "mean", bound, inner)))
-    return binder_atom(world, "mean", bound, core)
+    if len(traces) == 1 and not word:
+        turns = [traces[0][at:] + traces[0][:at] for at in range(len(traces[0]))]
+        cut, turned = max(((list(map(varies, turn)).index(True), turn) for turn in turns), key=lambda pair: pair[0])
+        if (inner := world.word(turned[cut:]) * weight).terms == {turned[cut:]: weight}:
+            return world.lift(world.trace(world.word(turned[:cut]) * _mean_atom(world, bound, inner)))
+    return _mean_atom(world, bound, core)
 
 
-def _through_outer_product(world: World, core: Matrix, bound: list[Atom]) -> Matrix | None:
-    """A core that is quadratic in vectors x and y depends on their law through E[x yᵀ] alone."""
-    if not all(atom.letter and atom.shape.is_column for atom in bound):
-        return None
-    letters = "".join(atom.letter for atom in bound)
-    loops = loops_of(world, core, [atom.code for atom in bound], letters)
-    if loops is None or occurrences(world, loops, letters) != 2:
-        return None
-    first, second = bound[0], bound[-1]
-    outer = binder_atom(world, "mean", bound, first.value * second.value.T)
+def _mean_atom(world: World, bound: list[Atom], core: Matrix) -> Matrix:
+    count = len(world.atoms)
+    value = binder_atom(world, "mean", bound, core)
+    if (
+        len(world.atoms) > count
+        and core.shape.is_square
+        and not core.is_scalar
+        and any(world.shapes[letter].is_vector for letter in min(core.terms))
+    ):
+        inner = average(
+            world, world.lift(world.trace(core)), [world.noises[a.code] for a in bound if a.code in world.noises]
+        )
+        world.add_fact(world.lift(world.trace(value)) - inner)
+    return value
+
+
+def _through_outer_product(
+    world: World, loops: Loops, weight: Scalar, bound: list[Atom], like: Matrix
+) -> Matrix | None:
+    """Loops that hold just two random columns x and y depend on their law through E[weight · x yᵀ] alone."""
     text = " ".join(loops)
+    found = [world.letters[a] for a in text if a not in " <" and any(v.code in world.letters[a].free for v in bound)]
+    if len(found) != 2 or not all(atom in bound and atom.shape.is_column for atom in found):
+        return None
+    first, second = sorted(found, key=lambda atom: atom.code)
+    outer = _mean_atom(world, bound, first.value * second.value.T * weight)
     if first.letter in text:
         text = text.replace(first.letter, "M" + second.letter, 1)
     else:
         text = text.replace(world.transposed(first.letter), world.transposed(second.letter) + "N", 1)
     values = {"M": outer, "N": outer.T, "U": world.identity(second.shape.rows), "V": world.lift(ONE)}
-    return contracted(world, tuple(text.split(" ")), second.letter, values, core)
+    return contracted(world, tuple(text.split(" ")), second.letter, values, like)
 
 
 def averaged_again(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool) -> Matrix:

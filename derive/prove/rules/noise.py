@@ -59,8 +59,13 @@ def _two_moments(world: World, symbol: Symbol, law: Law, parameters: list[Matrix
     return world.lift(first), world.lift(second - first * first)
 
 
-def bound_noise(world: World, symbol: Symbol, parameters: list[Matrix], taken: frozenset[int]) -> tuple[Noise, Matrix]:
-    """A variable for the symbol that is not among `taken`, and the symbol's value in terms of it."""
+def bound_noise(
+    world: World, symbol: Symbol, parameters: list[Matrix], taken: frozenset[int], given: tuple[Symbol, ...] = ()
+) -> tuple[Noise, Matrix]:
+    """A variable for the symbol that is not among `taken`, and the symbol's value in terms of it.
+
+    A symbol of unknown law may be `given` others, and then the parameters are their values.
+    """
     law, shape = row_law(symbol.law), symbol.shape
     if symbol.count is not None or (isinstance(symbol.law, Rows) and law.kind is LawKind.WISHART):
         raise Stuck("a family of random matrices is not understood")
@@ -88,7 +93,7 @@ def bound_noise(world: World, symbol: Symbol, parameters: list[Matrix], taken: f
         kind, parameters = LawKind.GAMMA, [world.lift(parameters[0].scalar / 2), world.lift(rate)]
     properties = Property.NONE if kind is LawKind.NORMAL else properties_of(world, symbol, bound=True)
     symmetric, copy = Property.SYMMETRIC in properties, 0
-    while (atom := world.variable((symbol, copy), *parameters, shape=shape, symmetric=symmetric)).code in taken:
+    while (atom := world.variable((symbol, copy, given), *parameters, shape=shape, symmetric=symmetric)).code in taken:
         copy += 1
     if atom.code not in world.noises:
         world.noises[atom.code] = Noise(atom, kind, tuple(parameters))
@@ -96,3 +101,11 @@ def bound_noise(world: World, symbol: Symbol, parameters: list[Matrix], taken: f
         if kind is LawKind.BETA:
             world.signs.learn(ONE - Scalar.atom(atom.code), POSITIVE)
     return world.noises[atom.code], mean + atom.value
+
+
+def sample_law(noise: Noise) -> tuple[LawKind, list[Scalar]] | None:
+    """The law of each entry, if the noise is an independent sample from one of the usual scalar laws."""
+    law = noise.atom.label[0].law if isinstance(noise.atom.label, tuple) else None
+    if noise.kind is LawKind.MOMENTS and isinstance(law, Rows) and law.law.kind not in _MATRIX_LAWS:
+        return law.law.kind, [parameter.scalar for parameter in noise.parameters[3:]]
+    return None

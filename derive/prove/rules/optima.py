@@ -11,7 +11,7 @@ from derive.prove.rules.calculus import derivative
 from derive.prove.rules.definite import is_semidefinite, primitive
 from derive.prove.rules.linear import degrees, separated, varying
 from derive.prove.rules.matrices import inverse
-from derive.prove.rules.powers import power, tidied
+from derive.prove.rules.powers import learn_squares, power, tidied
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
@@ -83,6 +83,7 @@ def _of_quadratic(world: World, cost: Matrix, variable: Atom, unique: bool) -> M
 def _of_scalar(world: World, cost: Matrix, variable: Atom, positive: bool, unique: bool) -> Matrix:
     """The derivative is a positive function times a·xᵏ + b with a ≥ 0, so it changes sign once, from minus to plus."""
     slope = derivative(world, cost, variable).scalar
+    learn_squares(world)
     number, factors = factored(slope)
     crossing = Scalar.of(number)
     for factor, count in factors:

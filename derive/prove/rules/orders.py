@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
+from derive.prove.rules.bounds import bounds_among
 from derive.prove.rules.definite import is_invertible, matrix_signs
-from derive.prove.rules.equality import remainder_of, under_one_binder, vanishes
-from derive.prove.rules.matrices import inverse, is_symmetric
-from derive.prove.rules.powers import log_abs, tidied, unmerged
-from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, POSITIVE
+from derive.prove.rules.equality import remainder_of, under_one_binder
+from derive.prove.rules.loewner import is_definite
+from derive.prove.rules.matrices import inverse
+from derive.prove.rules.powers import HALF, learn_squares, log_abs, merged, tidied, unmerged
+from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, POSITIVE, SAID
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 from derive.tree import Sign
 
 MAX_DEPTH = 4
+MAX_SQUARED = 12
 
 
 def holds(world: World, margin: Matrix, sign: Sign, strict: bool) -> bool:
@@ -35,16 +38,24 @@ def evident(world: World, value: Scalar, wanted: int) -> bool:
 def shown(world: World, value: Scalar, wanted: int, depth: int = MAX_DEPTH) -> bool:
     """Whether the value has the wanted signs, without Z3."""
     if not evident(world, value, wanted):
-        while world.squares:
-            world.signs.learn(tidied(world, world.lift(world.squares.pop())).scalar, NONNEGATIVE)
+        learn_squares(world)
         value = remainder_of(world, world.lift(value)).scalar
     if evident(world, value, wanted):
         if depth == MAX_DEPTH or value:
-            world.tell(f"What remains is $#1$, which is {_SAID[wanted]} by the signs of its parts.", world.lift(value))
+            world.tell(f"What remains is $#1$, which is {SAID[wanted]} by the signs of its parts.", world.lift(value))
         return True
     if not depth or wanted not in (POSITIVE, NONNEGATIVE):
         return False
-    for rule in (_by_tail_bound, _by_logarithms, _by_eigenvalue, _by_spectrum, _by_square, _by_terms):
+    for rule in (
+        _by_tail_bound,
+        _by_logarithms,
+        _by_eigenvalue,
+        _by_spectrum,
+        _by_square,
+        _by_terms,
+        _by_bound,
+        _by_squaring,
+    ):
         start, cites = len(world.story), dict(world.cites)
         try:
             for smaller in rule(world, value, wanted):
@@ -55,9 +66,6 @@ def shown(world: World, value: Scalar, wanted: int, depth: int = MAX_DEPTH) -> b
             del world.story[start:]
         world.cites = cites
     return False
-
-
-_SAID = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NONZERO: "not zero", NOUGHT: "zero"}
 
 
 def by_solver(world: World, value: Scalar, wanted: int) -> bool:
@@ -91,7 +99,7 @@ def _by_logarithms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]
     """For positive a and b, a - b has the sign of log a - log b."""
     codes = [code for code in value.atoms if world.atoms[code].kind == "exp"]
     if codes and not value.bottom and len(groups := value.collected(codes)) == 2:
-        first, second = (cofactor * Scalar({monomial: ONE.top[0]}) for monomial, cofactor in groups.items())
+        first, second = (cofactor * Scalar({monomial: UNIT}) for monomial, cofactor in groups.items())
         for larger, smaller in ((first, -second), (second, -first)):
             if world.is_positive(larger) and world.is_positive(smaller):
                 world.tell(
@@ -100,6 +108,37 @@ def _by_logarithms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]
                     world.lift(smaller),
                 )
                 yield log_abs(world, larger) - log_abs(world, smaller)
+
+
+def _by_squaring(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """For a ≥ 0, a - b is positive or nonnegative if a² - b² is. Here a or b holds all the square roots."""
+    roots = [a.code for a in world.lift(value).atoms if a.kind == "power" and a.arguments[1].scalar.constant == HALF]
+    if roots and not value.bottom and len(value.top) <= MAX_SQUARED:
+        terms = [cofactor * Scalar({monomial: UNIT}) for monomial, cofactor in value.collected(roots).items()]
+        larger = sum((term for term in terms if world.signs.shows(term, NONNEGATIVE)), ZERO)
+        if larger and larger != value:
+            world.tell("Since $#1 \\ge 0$, it is enough to compare squares.", world.lift(larger))
+            yield larger**2 - (larger - value) ** 2
+
+
+def _by_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
+    """Take away a multiple of a classical inequality, if that cancels a term and settles it."""
+    if any(world.atoms[code].kind not in ("symbol", "power", "exp", "log", "variable") for code in value.atoms):
+        for bound, source in bounds_among(world, world.lift(value).atoms):
+            for ratio in _ratios(world, value, bound):
+                if world.signs.shows(ratio, NONNEGATIVE) and evident(
+                    world, rest := merged(world, value - bound * ratio), wanted
+                ):
+                    world.uses[source] = None
+                    world.tell("It is known that $#1 \\ge 0$.", world.lift(bound))
+                    yield rest
+
+
+def _ratios(world: World, value: Scalar, bound: Scalar) -> list[Scalar]:
+    compound = [code for code in bound.atoms if world.atoms[code].kind != "symbol"]
+    own, terms = value.collected(compound), bound.collected(compound)
+    ratios = dict.fromkeys(own[monomial] / terms[monomial] for monomial in terms if monomial in own)
+    return [ratio for ratio in ratios if world.is_nonzero(ratio.denominator)]
 
 
 def _by_eigenvalue(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
@@ -164,33 +203,3 @@ def _by_terms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
     ):
         world.tell("Compare term by term.")
         yield body
-
-
-def is_definite(world: World, matrix: Matrix, wanted: int) -> bool:
-    """Whether the matrix is symmetric, with eigenvalues of the wanted signs."""
-    from derive.prove.rules.bounds import note_derived_orders
-    from derive.prove.rules.spectral import has_spectrum
-
-    def plainly(form: Matrix) -> bool:
-        return not matrix_signs(world, form) & ~wanted or has_spectrum(world, form, wanted)
-
-    note_derived_orders(world, matrix)
-    if plainly(matrix) or plainly(matrix := remainder_of(world, matrix)):
-        world.tell(f"The eigenvalues of $#1$ are {_SAID[wanted]}.", matrix)
-        return True
-    if (
-        wanted != NONNEGATIVE
-        or len(matrix.terms) > 12
-        or not (is_symmetric(world, matrix) or vanishes(world, matrix - matrix.T))
-    ):
-        return False
-    for scale in dict.fromkeys(sign * factor for factor in matrix.terms.values() for sign in (ONE, -ONE)):
-        if world.is_positive(scale) and plainly(gap := remainder_of(world, matrix * scale - matrix * matrix)):
-            world.tell(
-                "The difference $M = #1$ is symmetric and $#2 M = M^2 + #3$, so it is semidefinite.",
-                matrix,
-                world.lift(scale),
-                gap,
-            )
-            return True
-    return False

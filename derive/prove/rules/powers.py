@@ -61,6 +61,10 @@ def log_abs(world: World, value: Scalar, given: Condition | bool = False) -> Sca
         atom = world.atoms[factor.atoms[0]] if factor.is_term and factor.atoms else None
         if atom and atom.kind == "exp":
             total += atom.arguments[0].scalar * exponent
+        elif atom and atom.kind == "product":
+            from derive.prove.rules.sums import log_of_product
+
+            total += log_of_product(world, atom) * exponent
         elif atom and atom.kind == "power" and world.is_nonzero(atom.arguments[0].scalar):
             total += log_abs(world, atom.arguments[0].scalar) * atom.arguments[1].scalar * exponent
         else:
@@ -214,3 +218,8 @@ def unmerged(world: World, value: Scalar) -> Scalar:
         if base == Scalar.atom(base.atoms[0])
     }
     return value.at(squares)
+
+
+def learn_squares(world: World) -> None:
+    while world.squares:
+        world.signs.learn(tidied(world, world.lift(world.squares.pop())).scalar, NONNEGATIVE)

@@ -10,10 +10,11 @@ from flint import fmpq, fmpz
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
-from derive.prove.rules.functions import falling, pi
-from derive.prove.rules.integrals import beta_integral, gamma_integral, kernel_of
-from derive.prove.rules.powers import HALF, absolute, exp, power, root
+from derive.prove.rules.functions import falling
+from derive.prove.rules.integrals import beta_integral, gamma_integral, integral, kernel_of
+from derive.prove.rules.powers import HALF, exp, power
 from derive.prove.rules.signs import POSITIVE
+from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, Noise, World
 from derive.tree import LawKind
@@ -86,9 +87,11 @@ def scalar_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix
     """The mean of xᵏ, times powers, exponentials and logarithms of x where the law has a formula for them."""
     if not core.is_scalar:
         return None
-    variable, parameters = noise.atom.value.scalar, [parameter.scalar for parameter in noise.parameters]
-    if noise.kind is LawKind.NORMAL:
-        return _absolute_moment(world, core.scalar, variable, parameters[0] * parameters[1])
+    parameters = [parameter.scalar for parameter in noise.parameters]
+    if noise.kind is LawKind.BERNOULLI:
+        ends = [substituted(world, core, {noise.atom.code: world.lift(end)}) for end in (ZERO, ONE)]
+        world.cite(Theorem.SCALAR_MOMENTS)
+        return ends[0] + (ends[1] - ends[0]) * parameters[0]
     if (kernel := kernel_of(world, core.scalar, noise.atom)) is None:
         return None
     order = kernel.power.constant
@@ -106,18 +109,10 @@ def scalar_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix
         growth = (exp(world, kernel.slope) - 1) * parameters[-1]
         if noise.kind is LawKind.POISSON:
             return world.lift(kernel.scale * exp(world, growth))
-        if noise.kind in (LawKind.BERNOULLI, LawKind.BINOMIAL):
-            trials = parameters[0] if noise.kind is LawKind.BINOMIAL else ONE
-            return world.lift(kernel.scale * power(world, growth + 1, trials, True))
+        if noise.kind is LawKind.BINOMIAL:
+            return world.lift(kernel.scale * power(world, growth + 1, parameters[0], True))
+    if noise.kind is LawKind.UNIFORM:
+        low, high = parameters
+        area = integral(world, low, high, lambda x: substituted(world, core, {noise.atom.code: world.lift(x)}, True))
+        return None if any(atom.kind == "integral" for atom in area.atoms) else area * world.divide(ONE, high - low)
     return None
-
-
-def _absolute_moment(world: World, core: Scalar, variable: Scalar, variance: Scalar) -> Matrix | None:
-    """E[xᵏ |x|] for a centred Gaussian."""
-    rest = core / absolute(world, variable)
-    order = sum(exponent for _, term in rest.terms() for _, exponent in term)
-    if not 0 <= order <= MAX_ORDER or rest != variable**order:
-        return None
-    world.cite(Theorem.SCALAR_MOMENTS)
-    size = (variance * 2) ** (order // 2) * root(world, variance * 2 / pi(world), HALF) * factorial(order // 2)
-    return world.lift(ZERO if order % 2 else size)

@@ -1,4 +1,4 @@
-"""Geometric and exponential series, with a polynomial factor."""
+"""Geometric, exponential and binomial series, with a polynomial factor."""
 
 from __future__ import annotations
 
@@ -9,26 +9,27 @@ from flint import fmpq, fmpz
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom
+from derive.prove.rules.functions import falling, gamma
 from derive.prove.rules.linear import varying
 from derive.prove.rules.powers import exp, merged, power
 from derive.prove.rules.substitution import substituted
-from derive.prove.rules.sums import MAX_UNROLLED, infinity, is_infinite
+from derive.prove.rules.sums import MAX_UNROLLED, is_infinite
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 
 
 def closed_series(world: World, index: Atom, core: Scalar) -> Scalar | None:
     low, high = (end.scalar for end in index.arguments)
-    if not core.is_term or is_infinite(world, low):
+    if not core.is_term:
         return None
-    degree, ratio, geometric, over_gamma = 0, ONE, ONE, False
+    degree, ratio, geometric, gammas = 0, ONE, ONE, set()
     try:
         for code, count in next(core.terms())[1]:
             atom = world.atoms[code]
             if atom is index:
                 degree = count
-            elif atom.kind == "gamma" and count == -1 and atom.arguments == (index.value,):
-                over_gamma = True
+            elif atom.kind == "gamma" and count == -1:
+                gammas.add(atom.arguments[0].scalar)
             elif atom.kind in ("exp", "power") and (line := atom.arguments[-1].scalar.linear_in(index.code)):
                 base = exp(world, ONE) if atom.kind == "exp" else atom.arguments[0].scalar
                 if varying(world, line[0], [index.code]) + varying(world, line[1], [index.code]):
@@ -37,18 +38,19 @@ def closed_series(world: World, index: Atom, core: Scalar) -> Scalar | None:
                 geometric *= Scalar.atom(code, count)
             else:
                 return None
+        ratio, place = merged(world, ratio), index.value.scalar - low + 1
         if varying(world, ratio, [index.code]) or degree > MAX_UNROLLED:
             return None
         first = substituted(world, world.lift(geometric), {index.code: index.arguments[0]}).scalar
-        if over_gamma:
-            return (
-                _exponential(world, first, merged(world, ratio), degree)
-                if (low, high) == (ONE, infinity(world))
-                else None
-            )
-        return _geometric(world, first, merged(world, ratio), degree, low, high)
+        if not gammas:
+            return _geometric(world, first, ratio, degree, low, high)
+        if gammas == {place} and is_infinite(world, high):
+            return _exponential(world, first, ratio, degree, low)
+        if gammas == {place, high - index.value.scalar + 1} and degree >= 0:
+            return _binomial(world, first, ratio, degree, low, high - low)
     except Stuck:
-        return None
+        pass
+    return None
 
 
 def _in_falling_powers(degree: int, shift: Scalar) -> list[Scalar]:
@@ -61,14 +63,22 @@ def _in_falling_powers(degree: int, shift: Scalar) -> list[Scalar]:
     ]
 
 
-def _exponential(world: World, first: Scalar, ratio: Scalar, degree: int) -> Scalar | None:
-    """Σ k^degree · first · ratio^(k - 1) / Γ(k), from k = 1."""
-    if degree < -1 or (degree == -1 and not world.is_nonzero((first / ratio).denominator)):
+def _exponential(world: World, first: Scalar, ratio: Scalar, degree: int, low: Scalar) -> Scalar | None:
+    """Σ (j + low)^degree · first · ratio^j / j!"""
+    if degree < -1 or (degree == -1 and not (low == ONE and world.is_nonzero((first / ratio).denominator))):
         return None
     world.cite(Theorem.EXPONENTIAL_SERIES)
     if degree == -1:
         return first / ratio * (exp(world, ratio) - 1)
-    return sum((c * ratio**m for m, c in enumerate(_in_falling_powers(degree, ONE))), ZERO) * first * exp(world, ratio)
+    return sum((c * ratio**m for m, c in enumerate(_in_falling_powers(degree, low))), ZERO) * first * exp(world, ratio)
+
+
+def _binomial(world: World, first: Scalar, ratio: Scalar, degree: int, low: Scalar, count: Scalar) -> Scalar:
+    """Σ (j + low)^degree · first · ratio^j / (j! (count - j)!)"""
+    terms = enumerate(_in_falling_powers(degree, low))
+    total = sum((c * falling(count, m) * ratio**m * power(world, ratio + 1, count - m) for m, c in terms if c), ZERO)
+    world.cite(Theorem.BINOMIAL)
+    return world.divide(first * total, gamma(world, count + 1))
 
 
 def _geometric(world: World, first: Scalar, ratio: Scalar, degree: int, low: Scalar, high: Scalar) -> Scalar | None:

@@ -17,6 +17,9 @@ NEGATIVE, NOUGHT, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = NEGATIVE | NOUGHT, NEGATIVE | POSITIVE, NOUGHT | POSITIVE, 7
 
 
+SAID = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NONZERO: "not zero", NOUGHT: "zero"}
+
+
 def negated(signs: int) -> int:
     return signs & NOUGHT | (signs & NEGATIVE) << 2 | (signs & POSITIVE) >> 2
 
@@ -67,6 +70,7 @@ class Signs:
             return of_number(number)
         if value not in self._cache:
             start = len(self._trail)
+            self.world.spend(len(value.top))
             self._cache[value] = ANY, ()
             signs = self._work_out(value)
             self._cache[value] = signs, tuple(self._trail[start:])
@@ -131,6 +135,7 @@ class Signs:
                 break
             # It may be a multiple of a known polynomial, plus terms of the same sign.
             for shared in [m for m in other.top if m in value.top] if len(other.top) > 1 and not other.bottom else ():
+                self.world.spend(len(value.top))
                 ratio = value.top[shared] / other.top[shared]
                 rest = value - other * ratio
                 found = total(product(of_number(ratio), known), self._termwise(rest) & self._shifted_signs(rest))

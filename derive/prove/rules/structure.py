@@ -100,6 +100,9 @@ def kronecker(world: World, left: Matrix, right: Matrix) -> Matrix:
         for b, y in _words(world, right):
             if a.scalar and b.scalar:
                 total += world.lift(x * y, shape)
+            elif len(word := min(a.terms)) == 1 and world.letters[word].kind == "kronecker":
+                inner = kronecker(world, argument_of(world, word, 1), b)
+                total += kronecker(world, argument_of(world, word, 0), inner) * (x * y)
             elif (key := ("kronecker", None, (a.T, b.T), shape.transposed)) in world.interned:
                 total += world.interned[key].value.T * (x * y)
             else:
@@ -127,11 +130,7 @@ def vec(world: World, matrix: Matrix) -> Matrix:
 def fuse(world: World, left: str, right: str) -> Matrix | None:
     first, second = world.letters[left], world.letters[right]
     if "sum" in (first.kind, second.kind):
-        from derive.prove.rules.sums import opened
-
-        if first.kind == "sum":
-            return opened(world, first, lambda body: (body if left == first.letter else body.T) * world.word(right))
-        return opened(world, second, lambda body: world.word(left) * (body if right == second.letter else body.T))
+        return None if world.shapes[left].is_column or left + right in world.opening else _into_sum(world, left, right)
     if (result := _fuse_ordered(world, left, right)) is not None:
         return result
     result = _fuse_ordered(world, world.transposed(right), world.transposed(left))
@@ -175,15 +174,28 @@ def _fuse_ordered(world: World, left: str, right: str) -> Matrix | None:
     return None
 
 
-def structured_trace(world: World, word: str) -> Scalar | None:
-    for at, letter in enumerate(word):
-        if (atom := world.letters[letter]).kind == "sum":
-            from derive.prove.rules.sums import opened
+def _into_sum(world: World, left: str, right: str) -> Matrix:
+    """Take a neighbour into a sum. If it fuses with nothing there, it comes out again and stays out."""
+    from derive.prove.rules.sums import opened
 
-            rest = world.word(word[at + 1 :] + word[:at])
-            rest = rest if letter == atom.letter else rest.T
-            return opened(world, atom, lambda body, rest=rest: world.lift(world.trace(body * rest))).scalar  # type: ignore[misc]
-    atom = world.letters[word[0]]
+    first, second = world.letters[left], world.letters[right]
+    world.opening.add(left + right)
+    try:
+        if first.kind == "sum":
+            return opened(world, first, lambda body: (body if left == first.letter else body.T) * world.word(right))
+        return opened(world, second, lambda body: world.word(left) * (body if right == second.letter else body.T))
+    finally:
+        world.opening.remove(left + right)
+
+
+def structured_trace(world: World, word: str) -> Scalar | None:
+    at = next((at for at, letter in enumerate(word) if world.letters[letter].kind == "sum"), 0)
+    if (atom := world.letters[word[at]]).kind == "sum":
+        from derive.prove.rules.sums import opened
+
+        rest = world.word(word[at + 1 :] + word[:at])
+        rest = rest if word[at] == atom.letter else rest.T
+        return opened(world, atom, lambda body: world.lift(world.trace(body * rest))).scalar
     if len(word) == 1 and atom.kind == "kronecker" and atom.arguments[0].shape.is_square:
         world.cite(Theorem.KRONECKER)
         return world.trace(atom.arguments[0]) * world.trace(atom.arguments[1])

@@ -9,7 +9,7 @@ from flint import fmpq
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules import matrices
+from derive.prove.rules import matrices, matrix_functions
 from derive.prove.rules.functions import call
 from derive.prove.rules.powers import exp, log_abs, power, tidied
 from derive.prove.rules.symbols import free_symbol
@@ -59,7 +59,7 @@ class Substitution:
         world = self.world
         if atom.kind == "trace":
             return world.lift(world.trace(self.word(str(atom.label))))
-        if atom.kind in ("sum", "integral"):
+        if atom.kind in ("sum", "integral", "product"):
             from derive.prove.rules.sums import rebound
 
             return rebound(world, atom, self.values, self.given)
@@ -77,9 +77,11 @@ def applied(world: World, atom: Atom, arguments: list[Matrix], given: bool) -> M
         case "inverse":
             return matrices.inverse(world, first, given)
         case "root" if isinstance(label, fmpq):
-            return matrices.matrix_root(world, first, int(label.q), given)
+            return matrix_functions.matrix_root(world, first, int(label.q), given)
+        case "iterate":
+            return matrix_functions.symbolic_power(world, first, arguments[1].scalar)
         case "pseudoinverse":
-            return matrices.pseudoinverse(world, first)
+            return matrix_functions.pseudoinverse(world, first)
         case "symbol" if isinstance(label, Symbol) and given:
             return free_symbol(world, label, first)
         case "opaque" if given:
@@ -102,11 +104,11 @@ def _applied_scalar(world: World, atom: Atom, arguments: list[Matrix], given: bo
         case "determinant":
             return matrices.determinant(world, first)
         case "rank":
-            return matrices.rank(world, first)
+            return matrix_functions.rank(world, first)
         case "largest" | "smallest":
-            return matrices.eigenvalue(world, first, atom.kind == "largest", given)
+            return matrix_functions.eigenvalue(world, first, atom.kind == "largest", given)
         case "norm":
-            return matrices.induced_norm(world, first, atom.label)
+            return matrix_functions.induced_norm(world, first, atom.label)
         case "exp":
             return exp(world, first.scalar)
         case "log":

@@ -12,12 +12,13 @@ from contextlib import contextmanager
 from flint import fmpq_poly
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.functions import gamma
 from derive.prove.rules.linear import binder_atom, contracted, evaluated, linearly, loops_of, next_level, occurrences
-from derive.prove.rules.powers import tidied, whole_part
+from derive.prove.rules.powers import exp, log_abs, power, tidied, whole_part
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
-from derive.prove.rules.structure import explicit_size, ones
+from derive.prove.rules.structure import explicit_size, ones, unit, units
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
@@ -63,19 +64,51 @@ def over_size(world: World, size: Size, body: Body) -> Matrix:
 def summation(world: World, low: Scalar, high: Scalar, body: Body) -> Matrix:
     if (span := (high - low).constant) is not None and 0 <= span < MAX_UNROLLED:
         return sum((body(low + at) for at in range(1, int(span) + 1)), body(low))
-    if is_infinite(world, high):
-        peel_first, peel_last = low.constant is not None and -MAX_UNROLLED < whole_part(low) < 1, False
-    else:
-        filled = world.signs.shows(high - low, NONNEGATIVE)
-        peel_first = filled and low.constant is not None and -MAX_UNROLLED < whole_part(low) < 1
-        peel_last = filled and high.constant is None and 0 < whole_part(high) < MAX_UNROLLED
-    if peel_first:
-        return body(low) + summation(world, low + 1, high, body)
-    if peel_last:
-        return summation(world, low, high - 1, body) + body(high)
+    endless = is_infinite(world, high)
+    if low != ONE or endless:
+        # The classical series count from zero.
+        value = _unpeeled(world, ZERO, high if endless else high - low, lambda index: body(index + low))
+        if all(atom.kind not in ("sum", "integral") for atom in value.atoms):
+            return value
+    if endless or world.signs.shows(high - low, NONNEGATIVE):
+        if low.constant is not None and -MAX_UNROLLED < whole_part(low) < 1:
+            return body(low) + summation(world, low + 1, high, body)
+        if high.constant is None and 0 < whole_part(high) < MAX_UNROLLED:
+            return summation(world, low, high - 1, body) + body(high)
+    if endless:
+        return _unpeeled(world, ONE, high, lambda index: body(index + low - 1))
+    return _unpeeled(world, low, high, body)
+
+
+def _unpeeled(world: World, low: Scalar, high: Scalar, body: Body) -> Matrix:
     with ranging(world, "sum", low, high) as index:
         value = tidied(world, body(index.value.scalar))
         return linearly(world, value, [index.code], lambda core: _sum_of_core(world, index, core))
+
+
+def product(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], Scalar]) -> Scalar:
+    """Factor by factor. A positive factor goes through its logarithm."""
+    with ranging(world, "sum", low, high) as index:
+        number, factors = factored(tidied(world, world.lift(body(index.value.scalar))).scalar)
+        result = power(world, Scalar.of(number), high - low + 1)
+        for factor, count in factors:
+            offset = factor - index.value.scalar
+            if index.code not in world.lift(factor).free:
+                piece = power(world, factor, high - low + 1)
+            elif index.code not in world.lift(offset).free and world.is_positive(low + offset):
+                piece = gamma(world, high + offset + 1) / gamma(world, low + offset)
+            elif world.is_positive(factor):
+                logarithm = world.lift(log_abs(world, factor))
+                piece = exp(world, _again(world, *index.arguments, index, logarithm).scalar)
+            else:
+                piece = remainder(world, "product", index, world.lift(factor)).scalar
+            result *= power(world, piece, Scalar.of(count), True)
+        return result
+
+
+def log_of_product(world: World, atom: Atom) -> Scalar:
+    """The product is known not to be zero, and so neither is any factor."""
+    return opened(world, atom, lambda body: world.lift(log_abs(world, body.scalar, True))).scalar
 
 
 def _sum_of_core(world: World, index: Atom, core: Matrix) -> Matrix:
@@ -95,16 +128,18 @@ def _sum_of_core(world: World, index: Atom, core: Matrix) -> Matrix:
 
 
 def remainder(world: World, kind: str, variable: Atom, core: Matrix) -> Matrix:
-    """The atom of a finite `sum`, or of an `integral` or infinite series, with its variable renamed in a fixed way."""
+    """The atom of a finite `sum` or `product`, or an `integral` or series, with its variable renamed in a fixed way."""
     level, (low, high) = next_level(world, core), variable.arguments
     assert isinstance(variable.label, tuple)
     with ranging(world, variable.label[0], low.scalar, high.scalar, level) as renamed:
         if renamed.code in core.free:
             raise Stuck("two nested variables would share a name")
         core = substituted(world, core, {variable.code: renamed.value}, True)
-        return linearly(
-            world, core, [renamed.code], lambda c: binder_atom(world, kind, [renamed], c, low, high, level=level)
-        )
+
+        def atom_of(term: Matrix) -> Matrix:
+            return binder_atom(world, kind, [renamed], term, low, high, level=level)
+
+        return atom_of(core) if kind == "product" else linearly(world, core, [renamed.code], atom_of)
 
 
 def _power_sum(world: World, index: Atom, core: Matrix) -> Matrix | None:
@@ -179,16 +214,16 @@ def opened(world: World, atom: Atom, around: Callable[[Matrix], Matrix]) -> Matr
 def inner_sum(world: World, core: Matrix, code: int) -> tuple[Atom, Callable[[Matrix], Matrix]] | None:
     """A finite sum in the core whose terms, but not its limits, depend on the variable; and the core around it."""
     ((word, factor),) = core.terms.items()
-    for atom in core.atoms:
-        if atom.kind == "sum" and code in atom.free and code not in atom.arguments[0].free:
-            if atom.letter:
-                at = next(at for at, letter in enumerate(word) if world.letters[letter] is atom)
-                left, right, flipped = world.word(word[:at]), world.word(word[at + 1 :]), word[at] != atom.letter
-                return atom, lambda body: left * (body.T if flipped else body) * right * factor
-            if dict(next(factor.terms())[1]).get(atom.code, 0) > 0:
-                rest = core * Scalar.atom(atom.code, -1)
-                return atom, lambda body: rest * body
-    return None
+    above = [world.atoms[atom] for atom, exponent in next(factor.terms())[1] if exponent > 0]
+    candidates = [*(world.letters[letter] for letter in word), *above]
+    atom = next((a for a in candidates if a.kind == "sum" and code in a.free and code not in a.arguments[0].free), None)
+    if atom is None:
+        return None
+    if not atom.letter:
+        return atom, lambda body: core * Scalar.atom(atom.code, -1) * body
+    at = candidates.index(atom)
+    left, right = world.word(word[:at]), world.word(word[at + 1 :])
+    return atom, lambda body: left * (body if word[at] == atom.letter else body.T) * right * factor
 
 
 def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -> Matrix:
@@ -225,6 +260,8 @@ def rebound(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool)
     def image(point: Scalar) -> Matrix:
         return substituted(world, body, {**values, variable.code: world.lift(point)}, given)
 
+    if atom.kind == "product":
+        return world.lift(product(world, low, high, lambda index: image(index).scalar))
     if variable.code in world.integers:
         return summation(world, low, high, image)
     from derive.prove.rules.integrals import integral
@@ -234,8 +271,6 @@ def rebound(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool)
 
 def by_rows(world: World, size: Size, entry: Callable[[Matrix], Matrix]) -> Matrix:
     """Σ eᵢ · entry(eᵢ), the matrix or column that has these rows."""
-    from derive.prove.rules.structure import unit, units
-
     if explicit_size(size):
         units(world, size)
     return over_size(world, size, lambda index: (column := unit(world, size, index)) * entry(column))

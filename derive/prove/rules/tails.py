@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Iterator
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.linear import bound_by, reachable, separated
-from derive.prove.rules.matrices import eigenvalue
+from derive.prove.rules.linear import bound_by, degrees, separated
+from derive.prove.rules.matrix_functions import eigenvalue
 from derive.prove.rules.moments import average
 from derive.prove.rules.powers import exp, tidied
 from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
@@ -27,7 +27,7 @@ def tail_bounds(world: World, probability: Atom, side: int) -> Iterator[Scalar]:
     moving = sum(
         (a * core for a, core, _ in separated(world, margin, codes) if not core.free.isdisjoint(codes)), margin * ZERO
     )
-    for rule in (_bernstein, _chebyshev, _markov):
+    for rule in (_bernstein, _chebyshev, _markov, _chernoff):
         cites = dict(world.cites)
         with contextlib.suppress(Stuck):
             yield from rule(world, moving, (moving - margin).scalar, noises)
@@ -36,14 +36,29 @@ def tail_bounds(world: World, probability: Atom, side: int) -> Iterator[Scalar]:
 
 
 def _mean(world: World, value: Matrix, noises: list[Noise]) -> Scalar:
-    """A mean that is finite: worked out, or standing in the claim already."""
-    count = len(world.atoms)
-    mean = average(world, value, noises)
-    if any(atom.kind == "mean" and atom.code >= count for atom in reachable(world, mean)):
-        world.doubtful.update(atom.code for atom in world.atoms[count:] if atom.kind == "mean")
-    if any(atom.code in world.doubtful for atom in reachable(world, mean)):
-        raise Stuck("a moment may be infinite")
-    return mean.scalar
+    return average(world, value, noises).scalar
+
+
+def _chernoff(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
+    """For a centred Gaussian, or its absolute value."""
+    sides, square = 1, tidied(world, moving * moving)
+    if degrees(world, moving, [noise.atom for noise in noises]) is None:
+        factors = factored(square.scalar)[1]
+        linear = [
+            f for f, count in factors if count == 2 and degrees(world, world.lift(f), [n.atom for n in noises]) == {1}
+        ]
+        sides, moving = 2, world.lift(linear[0] if linear else ZERO)
+    codes = {noise.atom.code for noise in noises}
+    plain = all(noise.kind is LawKind.NORMAL and noise.atom.free & codes == {noise.atom.code} for noise in noises)
+    if (
+        plain
+        and [degrees(world, part, [noise.atom for noise in noises]) for part in (moving, square)] == [{1}, {2}]
+        and not world.lift(square.scalar / (moving * moving).scalar).free & codes
+    ):
+        world.need(threshold, NONNEGATIVE)
+        exponent = world.divide(threshold * threshold, _mean(world, square, noises) * 2)
+        world.cite(Theorem.CHERNOFF)
+        yield exp(world, -exponent) * sides
 
 
 def _chebyshev(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
@@ -71,10 +86,7 @@ def _markov(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]
                 and world.is_positive(level)
                 and (exponent == 2 or world.signs.shows(value.scalar, NONNEGATIVE))
             ):
-                try:
-                    mean = _mean(world, world.lift(value.scalar**exponent), noises)
-                except Stuck:
-                    continue
+                mean = _mean(world, world.lift(value.scalar**exponent), noises)
                 world.cite(Theorem.CHEBYSHEV if exponent == 2 else Theorem.MARKOV)
                 world.tell("The moment to compare with the threshold is $#1$.", world.lift(mean))
                 yield mean / level**exponent

@@ -12,7 +12,8 @@ from derive import tree
 from derive.prove.kernel.errors import Abandoned, Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
-from derive.prove.rules import matrices
+from derive.prove.rules import matrices, matrix_functions
+from derive.prove.rules.definite import is_semidefinite
 from derive.prove.rules.functions import call, pi
 from derive.prove.rules.powers import exp, power, tidied
 from derive.prove.rules.symbols import free_symbol
@@ -44,12 +45,16 @@ class Translator:
                 if self.world.guards:
                     raise
                 self.world.obstacle = self.world.obstacle or str(stuck)
-                parts = [self.value(symbol) for symbol in node.free]
-                result = self.world.atom("opaque", *parts, label=tree.unfolded(node), shape=node.shape).value
+                result = self.unknown(node)
             for factor in result.terms.values():
                 self.world.spend(len(factor.atoms))
             self.done[node] = result
         return result
+
+    def unknown(self, node: Expr) -> Matrix:
+        """The node as an unknown function of its free symbols."""
+        parts = [self.value(symbol) for symbol in node.free]
+        return self.world.atom("opaque", *parts, label=tree.unfolded(node), shape=node.shape).value
 
     def _translated(self, node: Expr) -> Matrix:
         world = self.world
@@ -122,28 +127,28 @@ class Translator:
             condition = Condition("#1 \\ne 0" if whole else "#1 \\ge 0", (base,)) if number is not None else True
             return world.lift(power(world, self.tidy(base).scalar, exponent, condition))
         if number is None:
-            raise Stuck("a matrix has a symbolic exponent")
+            return matrix_functions.symbolic_power(world, self.value(base), exponent)
         if number == -1 and len(factors := _square_factors(inner)) > 1:
             return reduce(mul, (self._power(factor, exponent) for factor in reversed(factors)))
         text = "#1 \\text{ is invertible}" if whole else "#1 \\succeq 0" if number > 0 else "#1 \\succ 0"
-        return matrices.matrix_power(world, self.value(base), number, Condition(text, (base,)))
+        return matrix_functions.matrix_power(world, self.value(base), number, Condition(text, (base,)))
 
     def _norm(self, node: tree.Norm, exponent: Scalar) -> Matrix:
         world, value = self.world, self.tidy(node.operand)
         if node.kind is NormKind.FROBENIUS or (value.shape.is_vector and node.kind is NormKind.TWO):
             weighted = value if node.weight is None else self.value(node.weight) * value
             square = tidied(world, world.lift(world.trace(value.T * weighted))).scalar
-            if node.weight is None:
+            if node.weight is None or is_semidefinite(world, self.value(node.weight)):
                 world.squares.append(square)
             size, exponent = square, exponent / 2
         elif node.weight is not None:
             raise Stuck("only the Euclidean norm can have a weight")
-        elif value.shape.is_vector and node.kind is NormKind.ONE:
-            from derive.prove.rules.entries import sum_of_sizes
+        elif value.shape.is_vector:
+            from derive.prove.rules.entries import vector_norm
 
-            size = sum_of_sizes(world, value if value.shape.is_column else value.T)
+            size = vector_norm(world, value if value.shape.is_column else value.T, node.kind)
         else:
-            size = matrices.induced_norm(world, value, node.kind)
+            size = matrix_functions.induced_norm(world, value, node.kind)
         given = Condition("#1 \\ne 0", (node,)) if not world.is_positive(exponent) else True
         return world.lift(power(world, size, exponent, given))
 
@@ -160,11 +165,13 @@ class Translator:
                 return world.lift(reduce(mul, (matrices.determinant(world, sized * self.value(f)) for f in factors)))
             case Operator.LARGEST_EIGENVALUE | Operator.SMALLEST_EIGENVALUE:
                 given = Condition("#1 \\text{ is symmetric}", operands)
-                return world.lift(matrices.eigenvalue(world, first, operator is Operator.LARGEST_EIGENVALUE, given))
+                return world.lift(
+                    matrix_functions.eigenvalue(world, first, operator is Operator.LARGEST_EIGENVALUE, given)
+                )
             case Operator.RANK:
-                return world.lift(matrices.rank(world, first))
+                return world.lift(matrix_functions.rank(world, first))
             case Operator.PSEUDOINVERSE:
-                return matrices.pseudoinverse(world, first)
+                return matrix_functions.pseudoinverse(world, first)
         from derive.prove.rules.entries import entrywise_operation
 
         return entrywise_operation(world, operator, first, self.value(operands[-1]))

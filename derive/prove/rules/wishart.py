@@ -53,8 +53,6 @@ def wishart_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matri
     if (gram := gram_of(world, noise)) is None:
         return None
     code, total = noise.atom.code, world.lift(ZERO, core.shape)
-    if gram.matrix.is_scalar:
-        return _chi_squared_mean(world, core, gram, alone)
     if noise.kind is LawKind.WISHART and (loops := loops_of(world, core, [code], noise.atom.letter)):
         world.cite(Theorem.WISHART_MOMENTS)
         terms = _by_cycles(world, loops, noise.atom.letter, gram.scale, core)
@@ -78,16 +76,3 @@ def wishart_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matri
         weights = {1: crossed, 2: crossed * (gap - 2)}
     terms = _by_cycles(world, loops, letter, inverse(world, gram.scale, True), core)
     return sum((term * weights[cycles] for cycles, term in terms.items()), total)
-
-
-def _chi_squared_mean(world: World, core: Matrix, gram: Gram, alone: bool) -> Matrix | None:
-    """A power of the squared length of a white Gaussian vector."""
-    from derive.prove.rules.scalar_laws import moment
-
-    order = sum(exponent for _, term in core.scalar.terms() for _, exponent in term)
-    if not core.is_scalar or core.scalar != gram.matrix.scalar**order:
-        return None
-    return world.lift(
-        moment(world, LawKind.CHI_SQUARED, [gram.freedom], order, alone)
-        * world.divide(ONE, gram.scale.scalar) ** -order
-    )

@@ -59,7 +59,8 @@ class World(Facts):
         self.aliases: dict[Hashable, Matrix] = {}  # values already given to other forms of a determinant or a sum
         self.cuts: dict[Size, list[Size]] = {}  # where block matrices of each size end their first block
         self.noises: dict[int, Noise] = {}
-        self.doubtful: set[int] = set()  # means that a rule made up, and that may be infinite
+        self.opening: set[str] = set()  # pairs of letters that are being fused
+        self.norms: dict[tuple[Hashable, Matrix], Scalar] = {}  # the 1-norms and ∞-norms of columns met so far
         self.replaced: dict[Symbol, Relation] = {}  # assumptions `name = value` that are used by substituting
         # Nothing may be assumed about a guarded variable, and under the guard None nothing at all.
         self.guards: list[int | None] = []

@@ -47,7 +47,7 @@ class Completion:
         return self.ranks[word]
 
     def _weight(self, letter: str) -> int:
-        """A letter made from a sum or product outweighs all earlier ones, so that the rules eliminate it if they can."""
+        """A letter made from a sum or product outweighs all earlier ones, so that rules eliminate it if they can."""
         atom = self.ring.letters[letter]
         if atom.code not in self.weights:
             words = [word for argument in atom.arguments for word in argument.terms if word]
@@ -209,7 +209,17 @@ class Completion:
         for atom in remainder.atoms:
             if atom.kind == "trace":
                 offers += [((word, rule.lead), (step,)) for word, rule, step in self._trace_steps(str(atom.label))]
+                offers += self._reduced_transpose(str(atom.label))
         fresh = {key: lemma for key, lemma in offers if key not in self.offered and len(self.offered) < MAX_PAIRS}
         self.offered.update(fresh)
         self.scalar_lemmas += fresh.values()
         return bool(fresh)
+
+    def _reduced_transpose(self, word: str) -> list[tuple[tuple[str, str], Lemma]]:
+        """The transpose has the same trace, but may reduce to something else, as with a skew-symmetric letter."""
+        turned = self.ring.transposed(word)
+        ends = int(self.ring.shape_of(word).is_scalar)
+        left, middle, right = turned[:ends], turned[ends : len(word) - ends], turned[len(word) - ends :]
+        steps = self._reduce(self.ring.word(middle))[1]
+        lemma = tuple(step._replace(left=left + step.left, right=step.right + right) for step in steps)
+        return [((word, ""), lemma)] if lemma else []
