@@ -14,6 +14,7 @@ from derive.refute.gauge import INEQUALITIES, STRICT
 from derive.refute.sample import Sample
 from derive.refute.schedule import Schedule, Sizes
 from derive.refute.search import ROUGH_DIGITS, Refuted, Search
+from derive.refute.sizes import about_counts
 from derive.refute.structure import ANY_SHAPE_FORMS, SQUARE_FORMS
 from derive.refute.styles import Style
 from derive.refute.survey import LARGEST_REVEALING_SIZE
@@ -86,11 +87,8 @@ class Campaign(Search):
         self.phase(islice(generic, max(len(small), 10)), PHASE, 6)
         if self.space.own:
             self.phase(zip(self.schedule.lopsided(), cycle(styles.GENERIC)), PHASE, 4 if claim.involves_chance else 2)
-        if not self.agreed:
-            self.phase(
-                self.mixed(styles.SPECIAL + (styles.around(claim.constants),) * bool(claim.constants), 32), PHASE, 16
-            )
-            self.phase(self.mixed(styles.EXTREME, 12), PHASE, 6)
+        if len(self.agreed) < FEWEST_TRIALS and self.undefined:
+            self.enter_domain()
         if self.doubt or not self.agreed:
             return
         self.climb()
@@ -103,33 +101,48 @@ class Campaign(Search):
         else:
             self.corner()
 
+    def enter_domain(self) -> None:
+        """Where the sides are seldom defined, what their roots and logarithms need is met like an assumption."""
+        from derive.refute.conditions import domain_of
+
+        region = self.space.region
+        needs = domain_of(self.relation, reversed(self.space.claim.nodes))
+        region.require(need for need in needs if need.sign is not Sign.UNEQUAL and not about_counts(need))
+        self.phase(self.mixed(styles.GENERIC, 10), PHASE, 6)
+        self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE, 0)
+        if not self.agreed:
+            self.phase(self.mixed((*styles.SPECIAL, *styles.EXTREME[:12]), 32), PHASE, 16)
+
     def corner(self) -> None:
         """Special points, the claim's own constants, extreme scales and sizes; then the optimiser."""
-        constants, effort = self.space.survey.constants, 2 if self.ordering else 1
+        constants, costly = self.space.survey.constants, self.space.claim.costly
+        effort = 2 if self.ordering else 1
         self.phase(
             self.mixed((styles.ONES, *styles.SPECIAL), 140 * effort),
             2 * effort * PHASE,
-            12 if self.space.claim.costly else 36,
+            12 if costly else 36,
         )
-        if not self.space.claim.rational and not self.space.claim.costly:
+        if not self.space.claim.rational and not costly:
             # Ranks of powers and the like differ only on long chains of special structure.
             sizes = self.schedule.level(min(max(self.space.claim.spelling.degree + 1, 4), LARGEST_REVEALING_SIZE))[:1]
             kinds = [styles.PATTERNED._replace(form=form) for form in (*SQUARE_FORMS[::-1], *ANY_SHAPE_FORMS)]
             self.phase(product(sizes if self.space.dimensions else (), [*kinds, *styles.SPECIAL[:3] * 4]), PHASE, 1)
         if constants:
+            exact = [Style((c * factor,)) for factor in (1, -1, 2, -2) for c in constants[:4]]
+            self.phase(self.mixed(exact, len(exact)), PHASE / 2, 4 if costly else 16)
             self.phase(self.mixed([styles.around(constants)], 20 + 10 * len(constants)), PHASE / 2, 2)
-        self.phase(
-            self.mixed(styles.EXTREME, 2 * len(styles.EXTREME)),
-            effort * PHASE / 2,
-            0 if self.space.claim.analytic else 6,
-        )
-        if self.sampled:
-            return
-        if self.relation.sign in STRICT or self.relation.sign is Sign.UNEQUAL:
+        self.phase(self.mixed(styles.EXTREME, 2 * len(styles.EXTREME)), effort * PHASE / 2, 3 if costly else 12)
+        if (self.relation.sign in STRICT or self.relation.sign is Sign.UNEQUAL) and not costly:
             self.seek_equality()
+        if self.ordering and costly:
+            # Tail bounds fail at moderate thresholds, and some only once there are many entries.
+            sizes = [self.small[0], *self.schedule.level(12)[: bool(self.space.dimensions)]]
+            self.phase(product(sizes, styles.LEVELS), max(4 * PHASE, 16 * self.typical), 0)
         if self.ordering or constants:
-            large = self.schedule.largest(PHASE * (3 if self.ordering else 0.5))
-            tried = (styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC) if self.ordering else (styles.SMALL,)
+            large = self.schedule.largest(PHASE * (3 if self.ordering or max(constants) > 12 else 0.5))
+            tried = [styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC] if self.ordering else [styles.SMALL]
+            if any(assumption.sign in INEQUALITIES for assumption in self.space.bearing):
+                tried += [style._replace(tight=True) for style in tried[:2]] * 2
             self.phase(product(large, tried), 20 * PHASE, 0)
         if self.ordering:
             self.tighten()
@@ -252,7 +265,7 @@ class Campaign(Search):
         """Descents from the tightest points seen at each small size, and from generic ones."""
         from derive.refute.descent import Push
 
-        budget = max(DESCENTS, min(60 * self.typical, 5 * DESCENTS))
+        budget = max(DESCENTS, min(120 * self.typical, 5 * DESCENTS))
         end = self.work + budget
         for turn, sample in enumerate(self.starts()):
             if self.work > end or self.doubt:

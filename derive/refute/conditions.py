@@ -7,7 +7,22 @@ from itertools import permutations
 from typing import NamedTuple
 
 from derive.printing import latex
-from derive.tree import SCALAR, Call, Expr, Function, Power, Quotient, Relation, Symbol, constant_value
+from derive.tree import (
+    SCALAR,
+    Call,
+    Expr,
+    Function,
+    Operation,
+    Operator,
+    Power,
+    Quotient,
+    Relation,
+    Sign,
+    Symbol,
+    constant_value,
+    determinant,
+    zero,
+)
 
 
 class Threshold(NamedTuple):
@@ -43,20 +58,31 @@ def threshold(own: Sequence[int], defined: set[tuple[int, ...]], undefined: set[
 
 def domain_conditions(claim: Relation, parts: Iterable[object]) -> list[str]:
     """What the parts that had no value need of their operands, where that can be said in the claim's own names."""
+    return list(dict.fromkeys(map(_spelled, domain_of(claim, parts))))
+
+
+def domain_of(claim: Relation, parts: Iterable[object]) -> list[Relation]:
     needs = (_need(part) for part in parts if isinstance(part, Expr) and set(part.free) <= set(claim.free))
-    return list(dict.fromkeys(latex(need[0]) + need[1] for need in needs if need is not None))
+    return [need for need in needs if need is not None and need.left.free]
 
 
-def _need(node: Expr) -> tuple[Expr, str] | None:
+def _spelled(need: Relation) -> str:
+    singular = (
+        need.sign is Sign.UNEQUAL and isinstance(need.left, Operation) and need.left.operator is Operator.DETERMINANT
+    )
+    return latex(need.left.children[0]) + " \\text{ is invertible}" if singular else latex(need)
+
+
+def _need(node: Expr) -> Relation | None:
     match node:
-        case Quotient(_, denominator) if denominator.free:
-            return denominator, " \\ne 0"
-        case Power(base, exponent) if base.free and (power := constant_value(exponent)) is not None:
+        case Quotient(_, denominator):
+            return Relation(Sign.UNEQUAL, denominator, zero())
+        case Power(base, exponent) if (power := constant_value(exponent)) is not None:
             scalar = base.shape == SCALAR
             if power.denominator != 1:
-                signs = (" > 0", " \\succ 0") if power < 0 else (" \\ge 0", " \\succeq 0")
-                return base, signs[not scalar]
-            return (base, " \\ne 0" if scalar else " \\text{ is invertible}") if power < 0 else None
+                signs = (Sign.GREATER, Sign.SUCCEEDS) if power < 0 else (Sign.AT_LEAST, Sign.SUCCEEDS_OR_EQUAL)
+                return Relation(signs[not scalar], base, zero(base.shape))
+            return Relation(Sign.UNEQUAL, base if scalar else determinant(base), zero()) if power < 0 else None
         case Call(Function.LOG | Function.SQRT as function, (argument,)):
-            return argument, " > 0" if function is Function.LOG else " \\ge 0"
+            return Relation(Sign.GREATER if function is Function.LOG else Sign.AT_LEAST, argument, zero())
     return None

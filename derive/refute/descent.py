@@ -215,6 +215,9 @@ class Push:
         """Whether the margin all but vanishes at a minimum inside the domain, rather than towards its edge."""
         if not 0 <= self.margin < 1e-13 or any(abs(x) > 12 for x in self.end):
             return False
+        # A limit that the assumptions exclude, such as 0 for x ≠ 0, is no tie.
+        if self.at(self.end, 1000) is None:
+            return False
         moves = [
             [x + step * (k == axis) for k, x in enumerate(self.end)]
             for axis in range(len(self.end))

@@ -5,7 +5,8 @@ Nothing here reads the equation. A candidate is kept if the equation turns out t
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from random import Random
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
@@ -13,8 +14,8 @@ from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 from derive.evaluate.degree import degree
 from derive.refute.gauge import Gauge
 from derive.refute.linear import ENCLOSURE_DIGITS
-from derive.refute.sample import Held, Sample
-from derive.refute.structure import raw_matrix
+from derive.refute.sample import Held, Sample, members
+from derive.refute.structure import raw_matrix, structure_of
 from derive.refute.styles import Style
 from derive.tree import Relation, Symbol
 from numeric import samplers
@@ -27,7 +28,12 @@ MOST_DEGREE = 12
 BROAD: tuple[Form, ...] = (samplers.orthonormal, samplers.orthogonal_columns)
 BROAD_SQUARE: tuple[Form, ...] = (samplers.normal, samplers.involution, samplers.symmetric, samplers.skew)
 NARROW: tuple[Form, ...] = (samplers.permutation, samplers.selection, samplers.diagonal)
-NARROW_SQUARE: tuple[Form, ...] = (samplers.projection, samplers.reflection, samplers.nilpotent(2), samplers.gram)
+NARROW_SQUARE: tuple[Form, ...] = (
+    samplers.projection,
+    samplers.reflection,
+    samplers.gram,
+    *map(samplers.nilpotent, (2, 4)),
+)
 
 
 def polynomial_roots(
@@ -53,6 +59,26 @@ def polynomial_roots(
         basis, core = samplers.orthonormal(raw, size), samplers.with_diagonal(size, size, spectrum)
         yield basis * core * basis.transpose()
         yield core
+
+
+def commuting(
+    gauge: Gauge, sample: Sample, relation: Relation, symbols: Sequence[Symbol], style: Style, rng: Random
+) -> list[fmpq_mat] | None:
+    """Projections or reflections with common eigenvectors, whose eigenvalues meet the equation one by one."""
+    size = members(sample.point[symbols[0]])[0].nrows()
+    spectra = [(0, 1) if structure_of(symbol.properties).idempotent else (1, -1) for symbol in symbols]
+    fitting = []
+    for values in islice(product(*spectra), 16):
+        multiples = {symbol: eye(size, size) * value for symbol, value in zip(symbols, values, strict=True)}
+        gap = gauge.gap(relation, {**sample.point, **multiples})
+        if gap is not None and all(x == 0 for x in gap):
+            fitting.append(values)
+    if not fitting:
+        return None
+    rng.shuffle(fitting)
+    chosen = [fitting[i] if i < len(fitting) and style.generic else rng.choice(fitting) for i in range(size)]
+    basis = samplers.orthonormal(raw_matrix(size, size, style, rng), size)
+    return [basis * samplers.with_diagonal(size, size, d) * basis.transpose() for d in zip(*chosen, strict=True)]
 
 
 def _blocks(factors: list[tuple[fmpq_poly, int]], size: int, generic: bool, rng: Random) -> list[fmpq_mat]:

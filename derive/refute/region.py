@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
@@ -47,7 +47,11 @@ class Region:
         from derive.refute.solver import Solver
 
         survey = Survey(self.assumptions)
-        return Solver(self.gauge, lambda: survey.constants, self.rng)
+        return Solver(self.gauge, lambda: survey.constants, self.seeds, self.rng)
+
+    def require(self, relations: Iterable[Relation]) -> None:
+        self.assumptions += relations
+        self.__dict__.pop("solver", None)
 
     def draw(self, counts: Sequence[Symbol], sizes: tuple[int, ...], style: Style) -> Sample | None:
         """A point that meets the assumptions, and if possible not just by making a matrix zero."""

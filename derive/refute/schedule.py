@@ -90,6 +90,8 @@ class Schedule:
                 signed = Property.NONNEGATIVE not in self.space.rules.counts[place].properties
                 wishes += [self.one_at(place, v, rng.randint(1, 3)) for v in ((value, -value) if signed else (value,))]
             if len(free) > 1:
+                half = rng.choice(free)
+                wishes.append([value // 2 if place == half else value if place in free else 2 for place in own])
                 wishes.append([value + rng.randint(0, value // 4) if place in free else 2 for place in own])
         return self.fitted(wishes)
 

@@ -21,7 +21,7 @@ SHOWN_SIZES = 8
 LARGEST_SHOWN = 10**6
 PROBE_STEPS = 300_000
 QUICK_STEPS = 3_000
-SAMPLING_STEPS = 30_000
+SLOW_STEPS = 30_000
 
 
 class Failure(NamedTuple):
@@ -54,10 +54,7 @@ class Search:
         return self.drawn > len(self.undefined)
 
     def compare(self, sample: Sample, digits: int) -> Comparison:
-        comparison = compare(self.relation, sample.point, digits, self.meter.arithmetic)
-        if comparison.tolerance is not None:
-            self.meter.charge(SAMPLING_STEPS)
-        return comparison
+        return compare(self.relation, sample.point, digits, self.meter.arithmetic)
 
     def test(self, sample: Sample, style: Style, digits: int | None = None) -> Comparison | None:
         """Records what the point shows, and raises `Refuted` if it is a counterexample."""
@@ -157,9 +154,7 @@ def probe(goal: Goal, digits: int = 50, shrink: bool = True) -> Findings:
         for sample in search.space.stream():
             search.test(sample, SMALL, min(digits, ROUGH_DIGITS) if search.space.claim.analytic else digits)
             settled = search.drawn - len(search.undefined)
-            enough = (
-                PROBE_POINTS if search.meter.steps < QUICK_STEPS else 2 if search.meter.steps < SAMPLING_STEPS else 1
-            )
+            enough = PROBE_POINTS if search.meter.steps < QUICK_STEPS else 2 if search.meter.steps < SLOW_STEPS else 1
             if search.doubt or search.drawn >= PROBE_DRAWS or settled >= enough:
                 break
     except Refuted as found:

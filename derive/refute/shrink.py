@@ -25,6 +25,7 @@ STEPS = 150_000
 FEWEST_OFFERS = 24
 SIMPLEST_LAWS = 8
 LARGEST_EDITED = 64
+_DIGITS = {k: 1 + (k < 0) / 2 + log2(abs(k)) if k else 0.0 for k in range(-9, 10)}
 _DENOMINATORS = (1, 2, 4, 10, 30, 100, 1000, 10**4, 10**6, 10**9)
 
 
@@ -41,7 +42,9 @@ def _weight(whole: int) -> float:
 
 
 def difficulty(number: fmpq) -> float:
-    return 1 + (number < 0) / 2 + _weight(abs(int(number.p))) + 1.5 * _weight(int(number.q)) if number else 0
+    if number.q == 1 and -10 < number < 10:
+        return _DIGITS[int(number.p)]
+    return 1 + (number < 0) / 2 + _weight(abs(int(number.p))) + 1.5 * _weight(int(number.q))
 
 
 def simplicity(sample: Sample) -> tuple[bool, int, float]:
@@ -97,12 +100,14 @@ class Shrinker:
                 return
 
     def offer(self, candidate: Sample | None) -> bool:
-        if candidate is None or (key := simplicity(candidate)) >= self.key:
+        if candidate is None:
             return False
         self.offers += 1
-        self.meter.charge(self.space.steps(candidate.sizes) / 2)
+        self.meter.charge(self.space.steps(candidate.sizes))
         if self.work > STEPS * (1 if self.offers > FEWEST_OFFERS else 5):
             raise Spent
+        if (key := simplicity(candidate)) >= self.key:
+            return False
         try:
             comparison = self.search.compare(candidate, self.digits)
         except (Undefined, Unsupported):
@@ -203,6 +208,9 @@ class Shrinker:
 
     def replace(self, symbol: Symbol, index: int, matrix: fmpq_mat) -> bool:
         held = self.sample.point[symbol]
+        self.meter.charge(4 * matrix.nrows() * matrix.ncols())
+        if self.work > 2 * STEPS:
+            raise Spent
         if sum(map(difficulty, matrix.entries())) >= sum(map(difficulty, members(held)[index].entries())):
             return False
         return self.offer_values({symbol: with_member(held, index, matrix)})

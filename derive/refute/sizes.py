@@ -15,10 +15,12 @@ from derive.refute.gauge import STRICT, ordered
 from derive.tree import (
     ORDERS,
     SCALAR,
+    Average,
     Entry,
     Expr,
     Identity,
     Member,
+    Opaque,
     Product,
     Property,
     Relation,
@@ -29,6 +31,7 @@ from derive.tree import (
     bare,
     number,
     size_expression,
+    walk,
 )
 
 REPAIRS = 24
@@ -40,7 +43,8 @@ def is_count(symbol: Symbol) -> bool:
 
 
 def about_counts(relation: Relation) -> bool:
-    return all(map(is_count, relation.free))
+    """An unknown function or law leaves more to choose than the counts."""
+    return all(map(is_count, relation.free)) and not any(isinstance(node, Average | Opaque) for node in walk(relation))
 
 
 @lru_cache(maxsize=4096)

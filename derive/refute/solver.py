@@ -9,19 +9,22 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from derive.evaluate import OPAQUE_SEED
+from derive.model.claims import Goal
 from derive.refute import linear, patterns
-from derive.refute.gauge import INEQUALITIES, STRICT, Gauge, possible, restored
+from derive.refute.gauge import INEQUALITIES, STRICT, Gauge, chance, possible, restored
 from derive.refute.linear import Solved
 from derive.refute.lines import Slide, lines_through
 from derive.refute.sample import Held, Sample, is_exact, like, members
 from derive.refute.sizes import is_count
-from derive.refute.structure import structure_of
+from derive.refute.structure import raw_matrix, structure_of
 from derive.refute.styles import Style
 from derive.tree import ORDERS, SCALAR, Property, Relation, Sign, Symbol
 from numeric import samplers
 from numeric.samplers import Form
 
 HOPELESS = 8
+LAWS_TRIED = 200
 _SLACK_SCALES = (fmpq(1), fmpq(1, 100), fmpq(1, 10**6))
 
 
@@ -37,8 +40,8 @@ class Move(NamedTuple):
 class Solver:
     """It learns which moves fail on which relation, and tries those last."""
 
-    def __init__(self, gauge: Gauge, constants: Callable[[], Sequence[fmpq]], rng: Random) -> None:
-        self.gauge, self.constants, self.rng = gauge, constants, rng
+    def __init__(self, gauge: Gauge, constants: Callable[[], Sequence[fmpq]], seeds: Sequence[Symbol], rng: Random):
+        self.gauge, self.constants, self.seeds, self.rng = gauge, constants, seeds, rng
         self.penalties: dict[tuple[object, ...], float] = {}
         self.proven: set[tuple[object, ...]] = set()
 
@@ -104,13 +107,22 @@ class _Moves:
     """Every move that might meet one relation at one sample."""
 
     def __init__(self, solver: Solver, sample: Sample, relation: Relation, met: Sequence[Relation], style: Style):
-        self.gauge, self.rng, self.constants = solver.gauge, solver.rng, solver.constants
+        self.gauge, self.rng, self.constants, self.seeds = solver.gauge, solver.rng, solver.constants, solver.seeds
         self.sample, self.relation, self.style = sample, relation, style
         self.equations = [other for other in met if other.sign is Sign.EQUAL]
         self.unknowns = _unknowns(relation, sample)
 
     def __iter__(self) -> Iterator[Move]:
         sign = self.relation.sign
+        for seed in self.seeds:
+            if seed != OPAQUE_SEED and chance().needs_stand_ins(Goal(self.relation)):
+                yield Move(1, ("law",), partial(self.other_laws, seed))
+        alike = [s for s in self.unknowns if s.shape == self.unknowns[-1].shape and not s.count]
+        if sign is Sign.EQUAL and len(alike) > 1 and alike[0].shape != SCALAR:
+            if alike[0].shape.is_column:
+                yield Move(2, ("frame",), partial(self.in_one_frame, alike), special=not self.equations)
+            elif alike[0].shape.is_square and all(structure_of(s.properties).curved for s in alike):
+                yield Move(0, ("basis",), partial(self.in_one_basis, alike))
         for symbol in self.unknowns:
             if sign is Sign.EQUAL:
                 yield from self.for_equation(symbol)
@@ -227,6 +239,22 @@ class _Moves:
         for other in self.unknowns:
             if other not in symbols:
                 yield self.restoring(linear.solve(self.gauge, moved, Solved((self.relation,), (other,))), (other,))
+
+    def other_laws(self, seed: Symbol) -> Iterator[Sample]:
+        for _ in range(LAWS_TRIED):
+            yield self.sample.changed({seed: fmpq_mat(1, 1, [self.rng.randrange(10 * LAWS_TRIED)])})
+
+    def in_one_frame(self, vectors: Sequence[Symbol]) -> Iterator[Sample | None]:
+        rows = members(self.sample.point[vectors[0]])[0].nrows()
+        if rows >= len(vectors):
+            frame = (
+                samplers.orthonormal(raw_matrix(rows, len(vectors), self.style, self.rng), rows).transpose().tolist()
+            )
+            yield self.placed({v: fmpq_mat(rows, 1, column) for v, column in zip(vectors, frame, strict=True)})
+
+    def in_one_basis(self, symbols: Sequence[Symbol]) -> Iterator[Sample | None]:
+        values = patterns.commuting(self.gauge, self.sample, self.relation, symbols, self.style, self.rng)
+        yield None if values is None else self.placed(dict(zip(symbols, values, strict=True)))
 
     def imitating(self, symbol: Symbol, other: Symbol) -> Iterator[Sample | None]:
         model = self.sample.point[other]

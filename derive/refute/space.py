@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import cycle, islice
 from random import Random
@@ -42,7 +42,7 @@ class Space:
         self.rules = SizeRules(tuple(filter(is_count, free)), tuple(dict.fromkeys(rules)))
 
         others = [relation for relation in assumptions if not about_counts(relation)]
-        self.bearing = _connected([goal.relation], others, lambda symbol: not is_count(symbol))
+        self.bearing = _connected([goal.relation], others)
         self.symbols = _free([goal.relation, *self.bearing])
         self.survey = Survey([goal.relation, *self.bearing]) if self.bearing else self.claim
         self.own = [place for place, count in enumerate(self.rules.counts) if count in self.symbols]
@@ -53,7 +53,7 @@ class Space:
         self.asides: list[tuple[Relation, ...]] = []
         others = [relation for relation in others if relation not in self.bearing]
         while others:
-            group = (others[0], *_connected(others[:1], others[1:], lambda symbol: not is_count(symbol)))
+            group = (others[0], *_connected(others[:1], others[1:]))
             others = [relation for relation in others if relation not in group]
             self.asides.append(group)
         self.unmet: Relation | None = None
@@ -200,12 +200,23 @@ def _is_small(symbol: Symbol) -> bool:
     return all(len(size.terms) == 1 and size.terms[0][1] <= ALWAYS_AFFORDABLE for size in symbol.shape)
 
 
-def _connected(start: list[Relation], others: list[Relation], links: Callable[[Symbol], bool]) -> list[Relation]:
+@lru_cache(maxsize=1024)
+def _ties(relation: Relation) -> frozenset[Symbol]:
+    """The symbols through which it bears on others. Counts do so only where there is nothing else."""
+    ties = [symbol for symbol in relation.free if not is_count(symbol)]
+    survey = Survey([relation])
+    if survey.costly:
+        ties += [seed for seed in _seeds(survey) if seed != OPAQUE_SEED]
+    return frozenset(ties or (relation.free if survey.opaque else ()))
+
+
+def _connected(start: list[Relation], others: list[Relation]) -> list[Relation]:
     """Those of the others that a chain of shared symbols ties to the start."""
-    reached, found = set(filter(links, _free(start))), set[Relation]()
-    while new := [r for r in others if r not in found and not reached.isdisjoint(r.free)]:
+    reached, found, new = set[Symbol](), set[Relation](), start if others else []
+    while new:
+        reached.update(_free(new), *map(_ties, new))
+        new = [relation for relation in others if relation not in found and not reached.isdisjoint(_ties(relation))]
         found.update(new)
-        reached.update(filter(links, _free(new)))
     return [relation for relation in others if relation in found]
 
 

@@ -48,6 +48,7 @@ IDENTITY = Style((1,), special=1, form=lambda raw, rank: eye(raw.nrows(), raw.nc
 HARMONIC = Style(
     (1,), special=1, form=lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: fmpq(10_000 // (i + j + 1)))
 )
+LEVELS = tuple(Style((value,), 4) for value in (8, 4, 2, 12, 1, 20))
 # Stands for the points of an optimiser, which may be of any scale.
 OPTIMISED = Style(_SMALL, spread=2)
 
