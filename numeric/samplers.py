@@ -56,6 +56,10 @@ def general(raw: fmpq_mat, rank: int) -> fmpq_mat:
     return left * tabulate(rank, columns, lambda i, j: raw[rows - 1 - i, columns - 1 - j])
 
 
+def identity_form(raw: fmpq_mat, rank: int) -> fmpq_mat:
+    return eye(raw.nrows(), raw.ncols())
+
+
 def symmetric(raw: fmpq_mat, rank: int) -> fmpq_mat:
     size = raw.nrows()
     if _is_full(raw, rank):

@@ -33,9 +33,10 @@ from derive.tree import (
 
 # Budgets, in the steps of `cost`.
 PHASE = 10_000
-DESCENTS = 150_000
+DESCENTS = 240_000
 REVEALING_POINT = 400_000
 WHOLE_HUNT = 4_000_000
+FRUITLESS_HUNT = 700_000
 FEWEST_TRIALS = 3
 
 Plan = Iterable[tuple[Sizes, Style]]
@@ -156,12 +157,17 @@ class Campaign(Search):
         return zip(self.space.rng.choices(usable, weights, k=count), cycle(kinds))
 
     def phase(self, plan: Plan, budget: float, fewest: int) -> None:
-        """The first `fewest` points may overrun the budget. Until something agrees, no point is too dear."""
+        """The first `fewest` points may overrun the budget. So may all, until something agrees."""
         end = self.work + budget
         for done, (sizes, style) in enumerate(plan):
-            if self.doubt or self.work > WHOLE_HUNT or (done >= fewest and self.work > end):
+            if (
+                self.doubt
+                or self.work > (WHOLE_HUNT if self.agreed else FRUITLESS_HUNT)
+                or (done >= fewest and self.work > end)
+            ):
                 return
-            self.attempt(sizes, style, MOST_STEPS if not self.agreed else self.usual_limit(budget, done < fewest))
+            first = max(REVEALING_POINT, 4 * self.space.steps(sizes))
+            self.attempt(sizes, style, self.usual_limit(budget, done < fewest) if self.agreed else first)
 
     def usual_limit(self, budget: float, needed: bool) -> float:
         return max(budget, (10 if needed else 3) * self.typical)
@@ -213,7 +219,7 @@ class Campaign(Search):
                 revealing = level <= self.space.survey.revealing_size and not self.space.survey.costly
                 limit = REVEALING_POINT if short or revealing else self.usual_limit(2 * PHASE, level < 6)
                 if self.steps_to_draw(sizes) < 2 * limit and self.work < WHOLE_HUNT and not self.doubt:
-                    tries = (styles.SMALL, styles.POSITIVE, styles.UNIT) if short else (styles.SMALL,)
+                    tries = (styles.SMALL, styles.POSITIVE, styles.UNIT, styles.FAINT) if short else (styles.SMALL,)
                     all_failed &= not any(self.attempt(sizes, style, limit) for style in tries)
             if all_failed and self.space.survey.costly:
                 return
@@ -265,7 +271,7 @@ class Campaign(Search):
         """Descents from the tightest points seen at each small size, and from generic ones."""
         from derive.refute.descent import Push
 
-        budget = max(DESCENTS, min(120 * self.typical, 5 * DESCENTS))
+        budget = max(DESCENTS, min(120 * self.typical, 3 * DESCENTS))
         end = self.work + budget
         for turn, sample in enumerate(self.starts()):
             if self.work > end or self.doubt:
@@ -287,7 +293,8 @@ class Campaign(Search):
         queues = []
         for size in sorted(groups, key=lambda size: size or 1):
             tightest = sorted(groups[size], key=lambda pair: tightness(pair[1]))
-            queues.append([pair[0] for both in zip(tightest, groups[size], strict=True) for pair in both])
+            queue = [pair[0] for both in zip(tightest, groups[size], strict=True) for pair in both]
+            queues.append(queue[:3] if size == 1 and len(groups) > 1 else queue)
         for turn in range(12):
             yield from (queue[turn] for queue in queues if turn < len(queue))
 

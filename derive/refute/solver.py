@@ -19,7 +19,8 @@ from derive.refute.sample import Held, Sample, is_exact, like, members
 from derive.refute.sizes import is_count
 from derive.refute.structure import raw_matrix, structure_of
 from derive.refute.styles import Style
-from derive.tree import ORDERS, SCALAR, Property, Relation, Sign, Symbol
+from derive.refute.survey import Survey
+from derive.tree import ORDERS, SCALAR, Property, Relation, Sign, Symbol, Transpose
 from numeric import samplers
 from numeric.samplers import Form
 
@@ -84,7 +85,9 @@ class Solver:
 
     def sound(self, before: Sample, after: Sample, relations: Sequence[Relation]) -> bool:
         moved = {symbol for symbol, held in after.point.items() if held is not before.point[symbol]}
-        return all(self.gauge.meets(after, r) for r in relations if r is relations[0] or not moved.isdisjoint(r.free))
+        anew = not moved.isdisjoint(self.seeds)
+        touched = [r for r in relations if anew or r is relations[0] or not moved.isdisjoint(r.free)]
+        return all(self.gauge.meets(after, relation) for relation in touched)
 
 
 def _is_trivial(before: Sample, after: Sample, relation: Relation, by_elimination: bool) -> bool:
@@ -154,7 +157,9 @@ class _Moves:
             return
         square = symbol.shape.is_square
         if square and self.relation.left.shape == symbol.shape:
-            yield Move(1, ("polynomial", symbol), partial(self.polynomial, symbol))
+            # With a transpose in it, the polynomial gives the symmetric solutions only.
+            tier = 3 if Transpose in Survey([self.relation]).kinds else 1
+            yield Move(tier, ("polynomial", symbol), partial(self.polynomial, symbol))
         alone, structure = (symbol,), structure_of(symbol.properties)
         for form in patterns.BROAD + patterns.BROAD_SQUARE * square:
             likely = form is samplers.orthonormal and (columns == 1 or not single)

@@ -13,9 +13,13 @@ from derive.evaluate.properties import has_properties
 from derive.refute.styles import HANDY, SMALL, Style
 from derive.tree import Property
 from numeric import samplers
-from numeric.samplers import Form, eye, tabulate
+from numeric.samplers import Form, eye, identity_form, tabulate
 
 ATTEMPTS = 12
+
+
+def _zero(raw: fmpq_mat, rank: int) -> fmpq_mat:
+    return raw * 0
 
 
 class Source(NamedTuple):
@@ -54,9 +58,13 @@ class Structure:
 
     def _core(self) -> Form:
         triangular, entrywise = self.upper or self.lower, self.integer or self.nonnegative
+        if self.mirror == -1 and (
+            triangular or self.nonnegative or self.idempotent or Property.SYMMETRIC in self.properties
+        ):
+            return _zero
         if self.orthonormal:
             if self.idempotent or self.semidefinite or triangular:
-                return samplers.selection if self.idempotent or self.semidefinite else samplers.signs
+                return identity_form if self.idempotent or self.semidefinite else samplers.signs
             if self.mirror:
                 return samplers.reflection if self.mirror == 1 else samplers.complex_structure
             return samplers.permutation if entrywise else samplers.orthonormal
@@ -151,8 +159,8 @@ def raw_matrix(rows: int, columns: int, style: Style, rng: Random) -> fmpq_mat:
 
 
 ANY_SHAPE_FORMS: tuple[Form, ...] = (
-    lambda raw, rank: raw * 0,
-    lambda raw, rank: eye(raw.nrows(), raw.ncols()),
+    _zero,
+    identity_form,
     lambda raw, rank: eye(raw.nrows(), raw.ncols()) * raw[0, 0],
     lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: 1),
     lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: raw[0, 0]),

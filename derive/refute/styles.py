@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from numeric.samplers import Form, eye, tabulate
+from numeric.samplers import Form, identity_form, tabulate
 
 
 class Style(NamedTuple):
@@ -37,6 +37,8 @@ FRACTIONS = Style(range(-23, 24, 2), 14, generic=True)
 FINE = Style(range(-1499, 1500, 2), 514, generic=True)
 UNIT = Style(range(1, 37), 37, definite=True, generic=True)
 POSITIVE = Style(range(4, 24), 3, definite=True, generic=True)
+# Small enough for a series in a matrix to converge.
+FAINT = Style(_SMALL, 200, generic=True)
 GENERIC = (SMALL, FRACTIONS, FINE, UNIT, POSITIVE)
 
 ONES = Style((1,))
@@ -44,7 +46,7 @@ BITS = Style((0, 1))
 TINY = Style(_TINY)
 HANDY = Style((-2, -1, 0, 1, 1, 2, 2, 3))
 HALVES = Style((-2, -1, 1, 1, 2, 3, 4), 2)
-IDENTITY = Style((1,), special=1, form=lambda raw, rank: eye(raw.nrows(), raw.ncols()))
+IDENTITY = Style((1,), special=1, form=identity_form)
 HARMONIC = Style(
     (1,), special=1, form=lambda raw, rank: tabulate(raw.nrows(), raw.ncols(), lambda i, j: fmpq(10_000 // (i + j + 1)))
 )
