@@ -30,7 +30,7 @@ _INDICES = "ijklpqrs"
 
 
 def _number(value: fmpq) -> Expr:
-    size = tree.number(abs(int(value.p)))
+    size: Expr = tree.number(abs(int(value.p)))
     size = size if value.q == 1 else tree.Quotient(size, tree.number(int(value.q)))
     return tree.Negation(size) if value < 0 else size
 
@@ -83,7 +83,7 @@ class Writer:
     def _scaled(self, value: Scalar, body: Expr | None) -> tuple[bool, Expr]:
         """Whether the product is negated, and the product without its sign. Traces and sums follow the fraction."""
         number, factors = factored(value)
-        above, below, after = [], [], []
+        above, below, after = list[Expr](), list[Expr](), list[Expr]()
         for factor, count in factors:
             scale = fmpq(lcm(*(int(c.q) for c in factor.top.values())))
             if not factor.is_term and not self.world.signs.of(factor) & ~NONPOSITIVE:
@@ -94,9 +94,9 @@ class Writer:
                 self.world.atoms[code].kind not in ("symbol", "variable", "pi", "power") for code in factor.atoms
             )
             (below if count < 0 else after if wide else above).append(written)
-        above = [tree.number(abs(int(number.p)))] * (abs(number.p) != 1) + above
-        below = [tree.number(int(number.q))] * (number.q != 1) + below
-        front = [tree.Quotient(_product(above), _product(below))] if below else above
+        above[:0] = [tree.number(abs(int(number.p)))] * (abs(number.p) != 1)
+        below[:0] = [tree.number(int(number.q))] * (number.q != 1)
+        front: list[Expr] = [tree.Quotient(_product(above), _product(below))] if below else above
         return number < 0, _product(front + after + ([] if body is None else [body]))
 
     def _polynomial(self, value: Scalar) -> Expr:
@@ -180,7 +180,7 @@ class Writer:
         if atom.kind == "product":
             return tree.Fold(bound[0], parts[1], parts[2], parts[3], tree.FoldKind.PRODUCT)
         binder = tree.Fold if Property.INTEGER in bound[0].properties else tree.Integral
-        return binder(bound[0], *parts[1:])
+        return binder(bound[0], parts[1], parts[2], parts[3])
 
     def _symbol(self, variable: Atom) -> Symbol:
         assert isinstance(variable.label, tuple)

@@ -73,36 +73,31 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
                 return optimum(world, body(variable.value), variable, symbol.properties, node.kind)
     from derive.prove.rules import sums
 
-    match node:
-        case tree.Stack():
-            from derive.prove.rules.structure import unit
+    if isinstance(node, tree.Stack):
+        from derive.prove.rules.structure import unit
 
-            return sums.over_size(world, node.count, lambda index: unit(world, node.count, index) * body(index))
-        case tree.Integral():
-            from derive.prove.rules.integrals import integral
+        return sums.over_size(world, node.count, lambda index: unit(world, node.count, index) * body(index))
+    assert isinstance(node, tree.Integral | tree.Fold)
+    low, high = _end(translator, node.low), _end(translator, node.high)
+    if isinstance(node, tree.Integral):
+        from derive.prove.rules.integrals import integral
 
-            return integral(world, _end(translator, node.low), _end(translator, node.high), body)
-        case tree.Fold(kind=FoldKind.SUM | FoldKind.PRODUCT):
-            low, high = _end(translator, node.low), _end(translator, node.high)
-            if low == sums.infinity(world) or high == -sums.infinity(world) or low == -sums.infinity(world):
-                raise Stuck("a sum starts at infinity")
-            if node.kind is FoldKind.SUM:
-                return sums.summation(world, low, high, body)
-            if (span := (high - low).constant) is not None and 0 <= span < sums.MAX_UNROLLED:
-                return reduce(mul, (body(low + at) for at in range(int(span) + 1)))
-            if node.shape.is_scalar and not sums.is_infinite(world, high):
-                return world.lift(sums.product(world, low, high, lambda index: body(index).scalar))
-        case tree.Fold(kind=FoldKind.MAX | FoldKind.MIN) if not sums.is_infinite(
-            world, span := _end(translator, node.high) - _end(translator, node.low)
-        ):
-            world.need(span, NONNEGATIVE)
-            extreme, total = (
-                translator.unknown(node),
-                sums.summation(world, _end(translator, node.low), _end(translator, node.high), body),
-            )
-            world.squares.append((extreme * (span + 1) - total).scalar * (1 if node.kind is FoldKind.MAX else -1))
-            return extreme
-    raise Stuck("an infinite product or extreme, or a product of matrices, is not understood")
+        return integral(world, low, high, body)
+    endless = high == sums.infinity(world)
+    if sums.is_infinite(world, low) or (sums.is_infinite(world, high) and not (endless and node.kind is FoldKind.SUM)):
+        raise Stuck("only a sum can have an infinite range, and only at its upper end")
+    if node.kind is FoldKind.SUM:
+        return sums.summation(world, low, high, body)
+    if node.kind is not FoldKind.PRODUCT:
+        world.need(high - low, NONNEGATIVE)
+        total, extreme = sums.summation(world, low, high, body), translator.unknown(node)
+        world.squares.append((extreme * (high - low + 1) - total).scalar * (1 if node.kind is FoldKind.MAX else -1))
+        return extreme
+    if (span := (high - low).constant) is not None and 0 <= span < sums.MAX_UNROLLED:
+        return reduce(mul, (body(low + at) for at in range(int(span) + 1)))
+    if not node.shape.is_scalar:
+        raise Stuck("a product of matrices over an index is not understood")
+    return world.lift(sums.product(world, low, high, lambda index: body(index).scalar))
 
 
 def _infinite_side(node: Expr) -> int:

@@ -28,7 +28,7 @@ def _grid(world: World, matrix: Matrix) -> Grid | None:
 
 def _cofactor(grid: Grid, row: int, column: int) -> Scalar:
     minor = [line[:column] + line[column + 1 :] for line in grid[:row] + grid[row + 1 :]]
-    return _laplace(minor) * (-1) ** (row + column)
+    return -_laplace(minor) if (row + column) % 2 else _laplace(minor)
 
 
 def _laplace(grid: Grid) -> Scalar:

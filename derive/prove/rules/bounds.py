@@ -89,13 +89,13 @@ def _cauchy_schwarz(world: World, atoms: Sequence[Atom], words: list[str], lette
         for a in letters
         if a.shape.is_square and matrix_signs(world, a.value) == POSITIVE
     ]
-    for first in words:
+    for word in words:
         # With the identity as one of the two matrices.
-        if not (matrix := world.word(first)).is_scalar:
+        if not (matrix := world.word(word)).is_scalar:
             size, squares = world.size(matrix.shape.rows), world.trace(matrix.T * matrix)
             if present.issuperset(squares.atoms):
                 yield size * squares - world.trace(matrix) ** 2, Theorem.CAUCHY_SCHWARZ
-            if matrix_signs(world, matrix) == POSITIVE and len(first) == 1:
+            if matrix_signs(world, matrix) == POSITIVE and len(word) == 1:
                 yield world.trace(matrix) * world.trace(inverse(world, matrix)) - size**2, Theorem.CAUCHY_SCHWARZ
             if not world.reduced(matrix * matrix - matrix):
                 yield size - world.trace(matrix), Theorem.RANKS

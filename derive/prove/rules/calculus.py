@@ -9,7 +9,7 @@ from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.definite import is_invertible
 from derive.prove.rules.functions import cos_sin, digamma, pi
-from derive.prove.rules.linear import reachable, varying
+from derive.prove.rules.linear import varying
 from derive.prove.rules.matrices import inverse
 from derive.prove.rules.moments import average
 from derive.prove.rules.powers import HALF, exp, log_abs, power, root, tidied
@@ -131,11 +131,7 @@ def _against_direction(
     direction = world.fresh("direction", shape=variable.shape)
     change = Differential(world, variable, direction.value, point).matrix(value)
     white = Noise(direction, LawKind.NORMAL, tuple(world.identity(size) for size in variable.shape))
-    count = len(world.atoms)
-    result = average(world, pair(change, direction.value), [white])
-    if any(atom.kind == "mean" and atom.code >= count for atom in reachable(world, result)):
-        raise Stuck("a differential could not be written as a gradient")
-    return result
+    return average(world, pair(change, direction.value), [white])
 
 
 def derivative(world: World, value: Matrix, variable: Atom, point: Matrix | None = None) -> Matrix:

@@ -28,8 +28,11 @@ def has_derived_law(
     if kind not in (LawKind.STUDENT, LawKind.FISHER, LawKind.BETA):
         return False
     ratio = merged(world, value * value) if kind is LawKind.STUDENT else value
-    if kind is LawKind.BETA:
-        ratio = world.divide(value, ONE - value, True) * parameters[1] / parameters[0]
+    if kind is LawKind.BETA and (
+        value == ONE
+        or not world.is_nonzero((ratio := value / (ONE - value) * parameters[1] / parameters[0]).denominator)
+    ):
+        return False
     freedoms = [parameter * (2 if kind is LawKind.BETA else 1) for parameter in parameters]
     # The ratio is top / bottom, scaled so that bottom has mean 1.
     bottom = ONE

@@ -99,18 +99,14 @@ def integral(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], M
 
 def _in_pieces(world: World, core: Matrix, variable: Atom) -> Matrix | None:
     """Move a point where a power or an absolute value turns to zero, and cut the whole line there."""
-    (low, high), x = (end.scalar for end in variable.arguments), variable.value.scalar
+    low, high = (end.scalar for end in variable.arguments)
     inside = [
         core.scalar,
         *(atom.arguments[0].scalar for atom in reachable(world, core) if atom.kind in ("power", "log")),
     ]
     factors = dict.fromkeys(f for value in inside for f, _ in factored(value)[1] if f.linear_in(variable.code))
     line = next(iter(factors)).linear_in(variable.code) if len(factors) == 1 else None
-    if (
-        line is None
-        or varying(world, line[0] + line[1] * x, [variable.code]) not in ([], [variable.code])
-        or not world.is_nonzero(line[0])
-    ):
+    if line is None or any(varying(world, part, [variable.code]) for part in line) or not world.is_nonzero(line[0]):
         return None
     corner = -line[1] / line[0]
 

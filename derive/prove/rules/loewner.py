@@ -65,12 +65,12 @@ def _semidefinite_parts(world: World, matrix: Matrix) -> Iterator[tuple[Matrix, 
         if word != world.transposed(word):
             continue
         for cut in range(len(word) // 2 + 1):
-            side, middle = world.word(word[len(word) - cut :]), word[cut : len(word) - cut]
+            outer, middle = world.word(word[len(word) - cut :]), word[cut : len(word) - cut]
             for known, _, source in list(world.orders):
-                if middle in known.terms and known.shape.rows == (side.shape.rows if cut else matrix.shape.rows):
+                if middle in known.terms and known.shape.rows == (outer.shape.rows if cut else matrix.shape.rows):
                     ratio = factor / known.terms[middle]
                     if world.is_nonzero(ratio.denominator) and world.signs.shows(ratio, NONNEGATIVE):
-                        yield side.T * known * side * ratio, source
+                        yield outer.T * known * outer * ratio, source
         half = len(word) // 2
         side, middle = word[len(word) - half :], word[half : len(word) - half]
         if word_signs(world, word) != ANY and world.is_positive(factor) and len(middle + side):

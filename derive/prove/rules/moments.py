@@ -81,6 +81,8 @@ def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool
             from derive.prove.rules.reductions import special_mean
 
             result = special_mean(world, core, noise, is_alone())
+        if result is None and noise.atom.code not in world.noises:
+            raise Stuck("a differential could not be written as a gradient")
         return _standing(world, core, group) if result is None else result
 
     return linearly(world, value, codes, image)
@@ -149,7 +151,7 @@ def _standing(world: World, core: Matrix, group: list[Noise]) -> Matrix:
         return not world.letters[letter].free.isdisjoint(codes)
 
     # The weight is what has no constant matrix to give up.
-    weight, traces = factor, []
+    weight, traces = factor, list[str]()
     for code, count in next(factor.terms())[1]:
         text = str((atom := world.atoms[code]).label)
         if atom.kind == "trace" and count > 0 and not (all(map(varies, text)) and world.shape_of(text).is_scalar):
@@ -176,9 +178,7 @@ def _mean_atom(world: World, bound: list[Atom], core: Matrix) -> Matrix:
         and not core.is_scalar
         and any(world.shapes[letter].is_vector for letter in min(core.terms))
     ):
-        inner = average(
-            world, world.lift(world.trace(core)), [world.noises[a.code] for a in bound if a.code in world.noises]
-        )
+        inner = average(world, world.lift(world.trace(core)), [world.noises[atom.code] for atom in bound])
         world.add_fact(world.lift(world.trace(value)) - inner)
     return value
 

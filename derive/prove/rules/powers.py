@@ -93,7 +93,8 @@ def root(world: World, base: Scalar, exponent: fmpq) -> Scalar:
         return ZERO
     number, factors = factored(base)
     rest = Scalar.of(1 if number > 0 else -1)
-    strict, weak = [(prime, fmpq(count)) for prime, count in _primes(number)], []
+    strict = [(prime, fmpq(count)) for prime, count in _primes(number)]
+    weak: list[tuple[Scalar, fmpq]] = []
     for factor, count in factors:
         if world.signs.shows(factor, NONNEGATIVE):
             piece = factor, fmpq(count)

@@ -7,7 +7,7 @@ from typing import Any
 
 import z3
 
-from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar
 from derive.prove.kernel.words import Atom
 from derive.prove.rules.bounds import bounds_among
 from derive.prove.rules.powers import tidied
@@ -16,6 +16,7 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 
 RESOURCE_LIMIT = 400_000
+BACKSTOP_MILLISECONDS = 3000
 MAX_UNKNOWNS = 24
 MAX_DEGREE = 24
 Constraint = tuple[Scalar, int, tuple[Hashable, ...]]
@@ -54,6 +55,8 @@ class Problem:
     def is_unsatisfiable(self, formulas: Iterable[Any]) -> bool:
         solver = z3.Tactic("qfnra-nlsat", self.context).solver()
         solver.set("rlimit", RESOURCE_LIMIT)
+        # Z3 does not count its work on algebraic numbers, so a clock stands behind the count.
+        solver.set("timeout", BACKSTOP_MILLISECONDS)
         solver.add(*formulas)
         return bool(solver.check() == z3.unsat)
 
@@ -105,7 +108,7 @@ def _knowledge(world: World, atoms: list[Atom]) -> Iterator[Constraint]:
 def _transcendental(problem: Problem, atoms: list[Atom], goal: Scalar) -> Iterator[Any]:
     """Pairs (x, eˣ): each lies above the tangent at every other, and at (0, 1)."""
     world = problem.world
-    points = [(ONE * 0, ONE)]
+    points = [(ZERO, ONE)]
     for atom in atoms:
         if atom.kind == "exp":
             points.append((atom.arguments[0].scalar, atom.value.scalar))
@@ -113,8 +116,8 @@ def _transcendental(problem: Problem, atoms: list[Atom], goal: Scalar) -> Iterat
             points.append((atom.value.scalar, atom.arguments[0].scalar * (1 if signs == POSITIVE else -1)))
     exponentials = [atom.code for atom in atoms if atom.kind == "exp"]
     for monomial in goal.collected(exponentials) if len(exponentials) > 1 else ():
-        term = Scalar({monomial: ONE.top[0]})
-        exponent = sum((world.atoms[code].arguments[0].scalar * k for code, k in next(term.terms())[1]), ONE * 0)
+        term = Scalar({monomial: UNIT})
+        exponent = sum((world.atoms[code].arguments[0].scalar * k for code, k in next(term.terms())[1]), ZERO)
         points.append((exponent, term))
     points = list(dict.fromkeys(points))[:6]
     for x, y in points:
@@ -141,7 +144,7 @@ def follows(world: World, value: Scalar, wanted: int) -> bool:
         return False
     problem = Problem(world)
     constraints = [*_knowledge(world, atoms), *extra]
-    curves = list(_transcendental(problem, atoms, value))
+    curves = list(_transcendental(problem, atoms, value)) if wanted in (POSITIVE, NONNEGATIVE) else []
     formulas = [problem.formula(known, signs) for known, signs, _ in constraints]
     denial = problem.formula(value, ANY & ~wanted)
     for added in ([], curves)[: 1 + bool(curves)]:

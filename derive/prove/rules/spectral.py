@@ -154,13 +154,13 @@ def spectral_floors(world: World, value: Scalar) -> Iterator[Scalar]:
             )
         for choice in islice(product(*choices), MAX_COMBINATIONS) if groups else ():
             world.cite(Theorem.SPECTRAL)
-            for function, line, _ in choice:
+            for function, floor, _ in choice:
                 world.tell(
                     "For each eigenvalue $#1$ of $#2$, $#3 \\ge #4$.",
                     mu.value,
                     spectrum.matrix,
                     world.lift(function),
-                    world.lift(line),
+                    world.lift(floor),
                 )
             yield sum((total for _, _, total in choice), rest)
 

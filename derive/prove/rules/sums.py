@@ -99,7 +99,7 @@ def product(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], Sc
                 piece = gamma(world, high + offset + 1) / gamma(world, low + offset)
             elif world.is_positive(factor):
                 logarithm = world.lift(log_abs(world, factor))
-                piece = exp(world, _again(world, *index.arguments, index, logarithm).scalar)
+                piece = exp(world, _again(world, index, logarithm).scalar)
             else:
                 piece = remainder(world, "product", index, world.lift(factor)).scalar
             result *= power(world, piece, Scalar.of(count), True)
@@ -233,10 +233,10 @@ def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -
         and (inner := inner_sum(world, core, index.code))
         and "swap" not in world.aliases
     ):
-        (atom, around), (low, high) = inner, index.arguments
+        atom, around = inner
         world.aliases["swap"] = own
         try:
-            other = opened(world, atom, lambda body: _again(world, low, high, index, around(body)))
+            other = opened(world, atom, lambda body: _again(world, index, around(body)))
         finally:
             del world.aliases["swap"]
         single = len(other.atoms) == 1 and other.atoms[0].kind == "sum"
@@ -244,10 +244,10 @@ def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -
     return world.aliases.get(("sum", own), own)
 
 
-def _again(world: World, low: Matrix, high: Matrix, index: Atom, body: Matrix) -> Matrix:
-    return summation(
-        world, low.scalar, high.scalar, lambda i: substituted(world, body, {index.code: world.lift(i)}, True)
-    )
+def _again(world: World, index: Atom, body: Matrix) -> Matrix:
+    """The sum of a body over the range of the index."""
+    low, high = (end.scalar for end in index.arguments)
+    return summation(world, low, high, lambda i: substituted(world, body, {index.code: world.lift(i)}, True))
 
 
 def rebound(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool) -> Matrix:
