@@ -110,3 +110,6 @@ with derivation("B29", "The inverse Wishart mean for $n = 6$ and $d = 2$, integr
         for f in (sympy.factor(gram.inv().trace()), 1)
     )
     claim(E(tr(random("W", Wishart(6, I(2))) ** -1)) == weighted / mass)
+    x = scalar("x", "positive")
+    chi_squared_5 = x ** (3 / 2) * exp(-x / 2) / (term(2) ** (5 / 2) * gamma_function(5 / 2))
+    claim(ditto == 2 * integral(chi_squared_5 / x, x, 0, infinity), by="each diagonal entry is an inverse chi-squared")

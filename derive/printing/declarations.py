@@ -34,11 +34,29 @@ PROPERTY_WORDS = {
 def describe(name: Symbol | t.Named) -> str:
     """A clause with its mathematics between dollars, such as `$S \\in \\mathbb{R}^{d \\times d}$ is symmetric`."""
     if isinstance(name, t.Named):
-        return f"${latex(name)} := {latex(name.body)}$"
-    if name.count is None:
-        return clause(name, name.name)
-    member = latex(t.Member(name, Symbol("i")))
-    return f"{clause(name, member)} for $i = 1, \\dots, {name.count}$"
+        return rows_clause(family) if (family := family_of(name)) else f"${latex(name)} := {latex(name.body)}$"
+    if isinstance(name.law, t.Rows) and name.shape.is_column:
+        return rows_clause(name)
+    return clause(name, name.name) if name.count is None else family_clause(name, name.count)
+
+
+def family_clause(member: Symbol, count: t.Size) -> str:
+    return f"{clause(member, latex(t.Member(member, Symbol('i'))))} for $i = 1, \\dots, {count}$"
+
+
+def rows_clause(stacked: Symbol) -> str:
+    law = stacked.law.law if isinstance(stacked.law, t.Rows) else None
+    return family_clause(
+        Symbol(stacked.name, t.shape(stacked.shape.columns), stacked.properties, law), stacked.shape.rows
+    )
+
+
+def family_of(name: t.Named) -> Symbol | None:
+    """The matrix x, if the name is only the x_i that stands for one of its rows."""
+    match name.body:
+        case t.Transpose(t.Entry(Symbol() as stacked)) | t.Entry(Symbol() as stacked):
+            return stacked if name.name.startswith(stacked.name + "_") and name.arguments else None
+    return None
 
 
 def declaration(name: Symbol | t.Named) -> str:
@@ -78,7 +96,9 @@ def vocabulary(expressions: Iterable[Expr], functions: Iterable[t.Named] = ()) -
                 children = (defined[name], *arguments)
         for child in children:
             visit(child, indices)
-        if isinstance(current, Symbol | t.Named):
+        if isinstance(current, t.Named) and (family := family_of(current)):
+            found[family.name] = current
+        elif isinstance(current, Symbol | t.Named) and current.name != "#1":
             found.setdefault(current.name, current)
 
     for expression in expressions:

@@ -12,7 +12,7 @@ from derive.tree import Expr, Function, LawKind, Operator, Symbol
 
 # LaTeX has a command for each of these, and an author leaves out the brackets around a single letter.
 ELEMENTARY = {"log", "sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"}
-BREAK = re.compile(r" \\(cdot|int|lim|min|max|inf|sup|arg)(?![a-z])")
+BREAK = re.compile(r" \\(cdot|sum|prod|int|lim|min|max|inf|sup|arg)(?![a-z])")
 HEADS: dict[Function | Operator, str] = {
     Function.EXP: "\\exp",
     Function.MIN: "\\min",
@@ -47,6 +47,8 @@ def piece(expression: Expr) -> Piece:
             return Piece(name)
         case t.Number(value):
             return numeral(value)
+        case t.Named("#1", (argument,)):
+            return piece(argument)
         case t.Named(name, arguments) | t.Opaque(name, arguments):
             return filled_in(name, arguments)
         case t.Identity(size):
@@ -285,7 +287,9 @@ def binder(expression: t.Binder) -> Piece:
         case t.Fold(low=low, high=high, kind=kind):
             head = f"{kind}_{{{name}={latex(low)}}}^{script(latex(high))}"
         case t.Stack(count=size):
-            return Piece(f"{bracketed(body.text, '[', ']')}_{{{name}=1}}^{script(str(size))}", Level.FACTOR)
+            ends = (t.number(1), t.size_expression(size))
+            first, last = (latex(t.substitute(expression.body, {expression.variable: end})) for end in ends)
+            return Piece(f"\\begin{{pmatrix}} {first} \\\\ \\vdots \\\\ {last} \\end{{pmatrix}}")
         case t.Integral(low=low, high=high):
             limits = f"_{script(latex(low))}^{script(latex(high))}"
             return Piece(f"\\int{limits} {body.within(Level.OPEN)} \\, \\mathrm{{d}}{name}", Level.OPEN)
@@ -296,7 +300,7 @@ def binder(expression: t.Binder) -> Piece:
             head, level = f"{kind}_{script(name)}", Level.GREEDY
         case t.Derivative():
             return differentiated(expression)
-    # A reader may take a dot, or an operator of another kind, for the end of the operand.
+    # A reader may take a dot, or a second operator, for the end of the operand.
     ends_early = isinstance(expression.body, t.Product) and BREAK.search(body.text)
     inner = body.within(Level.FACTOR if ends_early else Level.GREEDY)
     return Piece(f"{head} {inner}", min(level, body.level) if inner == body.text else level)

@@ -35,7 +35,12 @@ class Row(NamedTuple):
 
 class Display(NamedTuple):
     rows: list[Row]
-    declarations: tuple[str, ...] = ()  # hidden lines with which `derive check` reads the rows back
+
+
+class Declarations(NamedTuple):
+    """Comments with which `derive check` reads the sheet back."""
+
+    lines: list[str]
 
 
 class Reference(NamedTuple):
@@ -45,7 +50,7 @@ class Reference(NamedTuple):
     words: Words
 
 
-Block = Heading | Paragraph | Display | Reference
+Block = Heading | Paragraph | Display | Declarations | Reference
 
 
 def prose(text: str) -> Words:

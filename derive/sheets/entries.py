@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from derive.api.book import Book, Kind, Passage, Script, Step
 from derive.model.claims import Claim, Goal, Transcript
 from derive.model.results import Result
 from derive.model.source import Place
+from derive.printing import latex
 from derive.sheets.blocks import Words, prose
 from derive.tree import Relation
 
@@ -42,7 +44,7 @@ def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Sec
     remaining = iter(results)
 
     def checked(passages: Sequence[Passage]) -> list[Entry]:
-        return [Entry(p, [CheckedStep(*step, next(remaining)) for step in p.steps]) for p in passages]
+        return [Entry(p, [as_decided(step, next(remaining)) for step in p.steps]) for p in passages]
 
     if isinstance(material, Book):
         return [
@@ -50,6 +52,22 @@ def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Sec
         ]
     files = groupby(material.claims, key=lambda claim: claim.place.file)
     return [Section([file], [], checked(list(chains(list(claims))))) for file, claims in files]
+
+
+def as_decided(step: Step, result: Result) -> CheckedStep:
+    """The step under the reading that holds, which need not be its first."""
+    claim = step.claim
+    if result.verdict.holds and result.read_as:
+        readings = (reading for group in (lambda: [claim.reading], claim.alternatives) for reading in group())
+        claim = replace(
+            claim,
+            reading=next(
+                r
+                for r in readings
+                if r.inferred == result.inferred and any(latex(g.relation) == result.read_as for g in r.goals)
+            ),
+        )
+    return CheckedStep(claim, step.as_printed, step.by, result)
 
 
 def headed(script: Script) -> tuple[Words, Words]:

@@ -26,9 +26,14 @@ LAYOUT = re.compile(r"\\(?:label|tag)\*?\{[^{}]*\}|\\(?:nonumber|notag)\b")
 ALIGNMENT = re.compile(r"(\\begin\{(\w*matrix|cases)\}.*?\\end\{\2\})|\\\\(?:\[\w+\])?|(?<!\\)&")
 
 
+# Commands of other packages, as amsmath spells them.
+SYNONYMS = {"\\bm": "\\boldsymbol", "\\mathds": "\\mathbb", "\\mathscr": "\\mathcal", "\\displaystyle": ""}
+
+
 def as_written(text: str, claim: Claim | None) -> Row:
     """The author's own text if it can be typeset without their macros; else the formula as it was read."""
     tidy = one_line(ALIGNMENT.sub(lambda found: found[1] or " ", LAYOUT.sub("", one_line(text))))
+    tidy = re.sub(r"\\[A-Za-z]+", lambda command: SYNONYMS.get(command[0], command[0]), tidy)
     if measure(tidy) is None and claim is not None and len(claim.reading.goals) == 1:
         printed = latex(claim.reading.goals[0].relation)
         return Row(printed if measure(printed) else tidy)
@@ -100,15 +105,21 @@ def names_in(claims: Sequence[Claim]) -> list[t.Symbol | t.Named]:
     return vocabulary(relations, [function for claim in claims for function in claim.definitions])
 
 
-def clause(name: t.Symbol | t.Named) -> Words:
+def clause(name: t.Symbol | t.Named) -> str:
     if len(text := describe(name)) > LONGEST_DEFINITION:
-        return [Math(latex(name)), " is too long to print"]
-    return prose(re.sub(r"\$ is (?=full|orthonormal)", "$ has ", text))
+        return f"${latex(name)}$ is too long to print"
+    return re.sub(r"\$ is (?=full|orthonormal)", "$ has ", text)
 
 
 def setting(claims: Sequence[Claim]) -> Iterator[Paragraph]:
-    """What is known of each name in these claims."""
-    clauses = [clause(name) for name in names_in(claims) if name != t.size_symbol(name.name)]
+    """What is known of each name in these claims. Names of which only the same set is known share a clause."""
+    subjects: dict[str, list[str]] = {}
+    for name in names_in(claims):
+        if name != t.size_symbol(name.name):
+            text = clause(name)
+            plain = re.fullmatch(r"\$([^$]*?)( \\in \\mathbb[^$]*\$)", text) if isinstance(name, t.Symbol) else None
+            subjects.setdefault(plain[2] if plain else text, []).extend([plain[1]] if plain else [])
+    clauses = [prose(f"${', '.join(names)}{rest}" if names else rest) for rest, names in subjects.items()]
     if clauses:
         yield Paragraph("Setting", [*joined(clauses, "; "), "."], small=True)
 

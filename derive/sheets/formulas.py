@@ -8,18 +8,23 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from derive.api.book import Kind
+from derive.model.source import InputError
 from derive.printing import declaration, latex
-from derive.sheets.blocks import Block, Display, Heading, Paragraph, Reference, Row, Words, joined, prose
+from derive.read import read_expression
+from derive.sheets.blocks import Block, Declarations, Display, Heading, Paragraph, Reference, Row, Words, joined, prose
 from derive.sheets.entries import CheckedStep, Entry, Section, assumptions_of, located
 from derive.sheets.evidence import assuming, names_in, phrase, setting, verdict
 from derive.sheets.lines import chained
+from derive.tree import ShapeError
 
 
 def formula_blocks(sections: Sequence[Section]) -> list[Block]:
     steps = [step for section in sections for entry in section.entries for step in entry.steps if not step.as_printed]
     held = sum(step.result.verdict.holds for step in steps)
-    left_out = f" The other {len(steps) - held} fail or are undecided, and are left out." * (held < len(steps))
-    blocks: list[Block] = [Paragraph("", [f"Of {len(steps)} steps that derive checked, {held} hold.{left_out}"])]
+    left_out = " Those that fail or are undecided are left out." * (held < len(steps))
+    blocks: list[Block] = [
+        Paragraph("", [f"Steps that hold: {held} of the {len(steps)} that derive checked.{left_out}"])
+    ]
     used: Counter[str] = Counter()
     for section in sections:
         if content := [block for entry in section.entries for block in entry_blocks(entry, used)]:
@@ -33,27 +38,44 @@ def entry_blocks(entry: Entry, used: Counter[str]) -> Iterator[Block]:
     steps = [step for step in entry.steps if step.result.verdict.holds and not step.as_printed]
     if not steps:
         return
+    claims = [step.claim for step in steps]
+    names = [declaration(name) for name in names_in(claims)]
     title: Words = ["Corrected"] if passage.kind is Kind.ERRATUM else prose(passage.title)
     yield Heading(2, joined(filter(None, [[passage.id or located(passage.place)], title]), ". "))
+    yield Declarations(["reset", *(names if reads_back("0", names) else [])])
+    yield from setting(claims)
     stem = re.sub(r"[^A-Za-z0-9.]+", "-", passage.id) or f"line-{passage.place.line}"
-    yield from setting([step.claim for step in steps])
     notes: dict[tuple[object, ...], Reference] = {}
-    for assumptions, group in groupby(steps, key=assumptions_of):
-        run, rows = list(group), []
-        for step in run:
-            words = grounds(step)
-            note = notes.setdefault(tuple(words), Reference([], words))
+    for position, (assumptions, group) in enumerate(groupby(steps, key=assumptions_of)):
+        rows = []
+        for step in group:
+            note = notes.setdefault(tuple(words := grounds(step)), Reference([], words))
             for goal in step.goals:
                 used[stem] += 1
                 note.labels.append(f"derive:{stem}:{used[stem]}")
                 rows.append(Row(latex(goal.relation), note.labels[-1]))
         if assumptions:
             yield Paragraph("", assuming(assumptions), small=True)
-        names = map(declaration, names_in([step.claim for step in run]))
-        yield Display(chained(rows), ("reset", *names, *(f"assume {latex(assumption)}" for assumption in assumptions)))
+        facts = [f"assume {latex(assumption)}" for assumption in assumptions]
+        if not all(reads_back(row.latex, names + facts) for row in rows):
+            yield Declarations(["skip"])
+        elif position or facts:
+            yield Declarations(["reset", *names, *facts] if position else facts)
+        yield Display(chained(rows))
     yield from notes.values()
     for citation in passage.citations:
+        if "$" in citation.message:
+            yield Declarations(["skip"])
         yield Paragraph("Cited, not machine-checked", [*prose(citation.message), "."], small=True)
+
+
+def reads_back(formula: str, declarations: Sequence[str]) -> bool:
+    """The declaration language cannot say all that is inferred from a document, such as an unknown density."""
+    try:
+        read_expression(formula, declarations)
+    except (InputError, ShapeError):
+        return False
+    return True
 
 
 def grounds(step: CheckedStep) -> Words:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.report.escape import leading, one_line, printable
-from derive.sheets.blocks import Block, Display, Heading, Math, Paragraph, Reference, Row, Words
+from derive.sheets.blocks import Block, Declarations, Display, Heading, Math, Paragraph, Reference, Row, Words
 from derive.sheets.measure import measure
 
 
@@ -29,9 +29,10 @@ def written(block: Block, numbers: dict[str, int]) -> str:
             return f"*{escaped(label)}.* {sentence(words)}" if label else leading(sentence(words))
         case Reference(labels, words):
             return ", ".join(f"({numbers[label]})" for label in labels) + ": " + sentence(words)
-        case Display(rows, declarations):
-            comments = "\n".join(f"<!-- derive: {inert(line)} -->" for line in declarations)
-            return "\n\n".join(filter(None, [comments, *displayed(rows, numbers)]))
+        case Declarations(lines):
+            return "\n".join(f"<!-- derive: {inert(line)} -->" for line in lines)
+        case Display(rows):
+            return "\n\n".join(displayed(rows, numbers))
 
 
 def escaped(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from derive.report.escape import one_line, printable
-from derive.sheets.blocks import Block, Display, Heading, Math, Paragraph, Reference, Row, Words
+from derive.sheets.blocks import Block, Declarations, Display, Heading, Math, Paragraph, Reference, Row, Words
 from derive.sheets.lines import LINE, Line, aligned_lines, chunks, fits
 from derive.sheets.vocabulary import GREEK
 
@@ -55,7 +55,7 @@ def fragment(blocks: Sequence[Block]) -> str:
 
 def body(blocks: Sequence[Block]) -> str:
     # No blank line comes before a display, where it would leave an empty line on the page.
-    text = "".join(("\n" if isinstance(block, Display) else "\n\n") + written(block) for block in blocks)
+    text = "".join(("\n" if isinstance(b, Display | Declarations) else "\n\n") + written(b) for b in blocks)
     return f"\\begingroup\\raggedright{text}\n\\par\\endgroup\n"
 
 
@@ -69,8 +69,10 @@ def written(block: Block) -> str:
         case Reference(labels, words):
             numbers = ", ".join(f"\\eqref{{{label}}}" for label in labels)
             return f"{{\\small {numbers}{': ' * bool(numbers)}{sentence(words)}\\par}}"
-        case Display(rows, declarations):
-            return "\n".join([*(f"% derive: {printable(line)}" for line in declarations), *displayed(rows)])
+        case Declarations(lines):
+            return "\n".join(f"% derive: {printable(line)}" for line in lines)
+        case Display(rows):
+            return "\n".join(displayed(rows))
 
 
 def character(char: str) -> str:
@@ -98,7 +100,7 @@ def parts(word: str) -> Iterator[str]:
 
 
 def as_source(latex: str) -> str:
-    return f"\\texttt{{{escaped(latex.strip())}}}"
+    return "\\texttt{" + re.sub(r"\\texttt\{(\\symbol\{\d+\})\}", r"\1", escaped(latex.strip())) + "}"
 
 
 def shrunk(latex: str, room: str, style: str = "") -> str:
