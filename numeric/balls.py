@@ -60,7 +60,7 @@ class Balls(Arithmetic):
 
     def diagonalise(self, rows: Rows) -> tuple[list[Scalar], Value]:
         """Rotations of the midpoints propose a basis; Weyl's inequality then bounds each eigenvalue."""
-        given, size = arb_mat(rows), len(rows)
+        given, size = arb_mat([[enclosure(x) for x in row] for row in rows]), len(rows)
         self.spend(4 * size**3)
         basis = _jacobi(((given + given.transpose()) / 2).mid().tolist())
         defect = _entry_sum(basis.transpose() * basis - 1)

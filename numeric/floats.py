@@ -11,7 +11,7 @@ from mpmath import MPContext
 
 from numeric.arithmetic import STEP_BUDGET, Arithmetic, require_in_domain
 from numeric.errors import Imprecise, Undefined, Unsupported
-from numeric.values import ZERO, Extension, Rows, Scalar, Value, is_zero, map_entries, matrix
+from numeric.values import ZERO, Extension, Rows, Scalar, Value, enclosure, is_zero, map_entries, matrix
 
 # mpmath takes long over an exponential or a sine of anything larger.
 MAX_ARGUMENT_BITS = 1100
@@ -46,8 +46,8 @@ class Floats(Arithmetic):
     def number(self, x: Scalar) -> Float:
         if type(x) is Float:
             return x
-        if type(x) is arb:
-            return self.inexact(x)
+        if type(x) is arb or isinstance(x, Extension):
+            return self.inexact(enclosure(x))
         if (exact := fmpq(x)).height_bits() > self.bits:
             return self.inexact(arb(exact))  # mpmath is slow to round a long integer
         return Float(self, self.mp.mpf(int(exact.p)) / int(exact.q))

@@ -35,6 +35,7 @@ HALVINGS = tuple(16 << j for j in range(13))
 MAX_EXACT_HALVINGS = 1024
 USEFUL_ACCURACY = 1e-10
 RICHARDSON_NODES = tuple(range(23, 200, 9))
+MAX_EXTRAPOLATED_BITS = 32
 NO_LIMIT = "no limit could be estimated"
 
 
@@ -43,8 +44,8 @@ def is_obstacle(error: Exception) -> bool:
     return type(error) is Unsupported or isinstance(error, Imprecise | NoExpansion)
 
 
-def limit_from_above(arithmetic: Arithmetic, function: Function) -> Value:
-    """Of function(t) as t falls to 0."""
+def limit_from_above(arithmetic: Arithmetic, function: Function, scale_bits: int = 0) -> Value:
+    """Of function(t) as t falls to 0. Samples count only once t is well below 2^-scale_bits."""
     try:
         return _by_series(arithmetic, function)
     except Unsupported as error:
@@ -56,10 +57,10 @@ def limit_from_above(arithmetic: Arithmetic, function: Function) -> Value:
         factor = fmpq(1009 + 2 * k.bit_length() ** 2, 997)
         return factor / 2**k if k <= MAX_EXACT_HALVINGS else arithmetic.inexact(arb(factor) * arb((1, -k)))
 
-    return _by_samples(arithmetic, lambda k: function(near(k)), HALVINGS)
+    return _by_samples(arithmetic, lambda k: function(near(k)), HALVINGS, scale_bits)
 
 
-def limit_of_sequence(arithmetic: Arithmetic, term: Function) -> Value:
+def limit_of_sequence(arithmetic: Arithmetic, term: Function, scale_bits: int) -> Value:
     """Of term(n) as the integer n grows."""
     try:
         return _by_series(arithmetic, lambda t: term(t.reciprocal()))
@@ -70,10 +71,12 @@ def limit_of_sequence(arithmetic: Arithmetic, term: Function) -> Value:
             raise
     try:
         exponents = tuple(k for k in HALVINGS if k <= 2 * MAX_EXACT_HALVINGS)
-        return _by_samples(arithmetic, lambda k: term(fmpq(2**k + k.bit_length())), exponents)
+        return _by_samples(arithmetic, lambda k: term(fmpq(2**k + k.bit_length())), exponents, scale_bits)
     except Unsupported as error:
         if type(error) is not Unsupported:
             raise
+    if scale_bits > MAX_EXTRAPOLATED_BITS:
+        raise Unsupported(NO_LIMIT)
     return extrapolated(arithmetic, {n: term(fmpq(n)) for n in RICHARDSON_NODES})
 
 
@@ -106,7 +109,9 @@ def _constant_terms(expansion: Expansion, value: Value) -> Value:
     return map_entries(constant_term, value)
 
 
-def _by_samples(arithmetic: Arithmetic, sample: Callable[[int], Value], exponents: tuple[int, ...]) -> Value:
+def _by_samples(
+    arithmetic: Arithmetic, sample: Callable[[int], Value], exponents: tuple[int, ...], scale_bits: int
+) -> Value:
     """Each sample is at the square of the distance of the last, so a power law shows as steps that collapse."""
     values: list[Value] = []
     steps: list[arb] = []
@@ -126,7 +131,7 @@ def _by_samples(arithmetic: Arithmetic, sample: Callable[[int], Value], exponent
                 break
             steps.append(step)
         values.append(value)
-    if len(steps) >= 2:
+    if len(steps) >= 2 and exponents[len(steps)] > 2 * scale_bits:
         blur = 4 * max(radius(value) for value in values[-3:])
         size = max(magnitude(values[-1]), min(magnitude(values[0]), arb(1)))
         if steps[-1] <= max(steps[-2] / 1000, blur) and steps[-1] <= size * USEFUL_ACCURACY:

@@ -44,7 +44,8 @@ from numeric.values import (
 Function = Callable[[Value], Value]
 
 MAX_LOCAL_MINIMA = 6
-MAX_NEWTON_STEPS = 80
+MAX_NEWTON_STEPS = 50
+ROUGH_BITS = 32
 _MODERATE = [fmpq(m, 4) * fmpq(2) ** j for j in range(-4, 6) for m in (4, 5, 6, 7)]
 _EXTREME = [fmpq(2) ** (side * j) for side in (1, -1) for j in (256, 4096)]
 _NEAR_ONE = [1 - x for x in OFFSETS if x < 1]  # for probabilities
@@ -176,23 +177,28 @@ def minimise_smooth(arithmetic: Arithmetic, function: Function, starts: list[Val
 
 
 def _descend(arithmetic: Arithmetic, function: Function, place: Value) -> Value:
-    """Newton's method, damped where the function is not convex."""
+    """Newton's method, damped where the function is not convex. Short rationals keep the early steps cheap."""
 
-    def exact(value: Value) -> Value:
-        return map_entries(lambda x: rational(enclosure(x)), value)
+    def rounded(value: Value, bits: int) -> Value:
+        return map_entries(lambda x: rational(x, bits), value)
 
+    near, size = False, dimensions(place)[0]
     for _ in range(MAX_NEWTON_STEPS):
-        slope, curvature = exact(gradient(function, place)), exact(hessian(function, place))
-        damping = ZERO
-        while _definiteness(arithmetic, damped := add(curvature, damping * identity(dimensions(place)[0]))) <= 0:
-            damping = 4 * damping or rational(magnitude(curvature) + magnitude(slope) + 2**-200, 8) / 64
+        bits = arithmetic.bits if near else ROUGH_BITS
+        slope = rounded(gradient(function, place), bits)
+        if not near:
+            curvature, damping = rounded(hessian(function, place), 2 * bits), ZERO
+            while _definiteness(arithmetic, damped := add(curvature, damping * identity(size))) <= 0:
+                damping = 4 * damping or rational(magnitude(curvature) + magnitude(slope) + 2**-200, 8) / 64
         step, here = -multiply(linear.inverse(damped), slope), function(place)
-        if not damping and magnitude(step) < (magnitude(place) + 1) * arb(10) ** -(arithmetic.digits + 4):
+        length = magnitude(step) / (magnitude(place) + 1)
+        if not damping and length < arb(10) ** -(arithmetic.digits + 4):
             return place
-        for _ in range(60):
-            if (there := attempt(function, moved := exact(add(place, step)))) is not None and side_of(
-                there - here
-            ) <= 0:
+        # From here on the same Hessian serves, and each step gains as many digits as it has.
+        near = not damping and length < 2.0 ** (-ROUGH_BITS // 2)
+        for _ in range(ROUGH_BITS):
+            moved = rounded(add(place, step), arithmetic.bits if near else ROUGH_BITS)
+            if (there := attempt(function, moved)) is not None and side_of(there - here) <= 0:
                 break
             step = HALF * step
         else:

@@ -1,13 +1,14 @@
-"""What can be read off an expression without evaluating it: its symbols, and its degree in some of them."""
+"""What can be read off an expression without evaluating it: its symbols, its degree, its constants."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
 from derive import tree
-from derive.tree import Expr, FoldKind, Function, NormKind, Operator, Symbol, bare, constant_value
+from derive.tree import Expr, FoldKind, Function, NormKind, Operator, Symbol, bare, constant_value, walk
 
 CACHED_NODES = 20_000
+MAX_WRITTEN_BITS = 6000
 
 
 @lru_cache(CACHED_NODES)
@@ -79,3 +80,16 @@ def _factors_of_square(expression: Expr) -> tuple[Expr, ...]:
         case tree.Call(Function.ABS, (operand,)):
             return operand, operand
     return ()
+
+
+@lru_cache(1024)
+def written_bits(expression: Expr) -> int:
+    """The length of the longest number, or power of a number, that is written in it."""
+    longest = 0
+    for part in walk(expression):
+        base, count = part, 1
+        if type(part) is tree.Power and (exponent := constant_value(part.exponent)) is not None:
+            base, count = part.base, abs(int(exponent)) + 1
+        if type(base) is tree.Number:
+            longest = max(longest, count * max(base.value.numerator.bit_length(), base.value.denominator.bit_length()))
+    return min(longest, MAX_WRITTEN_BITS)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from flint import fmpq
+
+from derive.evaluate.degree import written_bits
 from derive.tree import Fold, Limit, Property, walk
 from numeric.errors import Divergent, Undefined, Unsupported
 from numeric.limits import limit_from_above, limit_of_sequence
-from numeric.values import Value, is_zero, may_vanish, reciprocal, sign, subtract
+from numeric.values import Value, is_zero, leaves, may_vanish, reciprocal, sign, subtract
 
 if TYPE_CHECKING:
     from derive.evaluate.evaluator import Evaluator
@@ -23,8 +26,8 @@ def limit(evaluator: Evaluator, node: Limit) -> Value:
     if type(target) is float:
         side = 1 if target > 0 else -1
         if Property.INTEGER in properties or _counts_terms(node):
-            return limit_of_sequence(arithmetic, lambda n: function(side * n))
-        return limit_from_above(arithmetic, lambda t: function(side * reciprocal(t)))
+            return limit_of_sequence(arithmetic, lambda n: function(side * n), _scale_bits(evaluator, node))
+        return limit_from_above(arithmetic, lambda t: function(side * reciprocal(t)), _scale_bits(evaluator, node))
     if Property.INTEGER in properties:
         raise Unsupported("an integer cannot tend to a finite value")
     sides = (node.side,) if node.side else (1, -1)
@@ -47,9 +50,21 @@ def limit(evaluator: Evaluator, node: Limit) -> Value:
 def _one_sided(evaluator: Evaluator, node: Limit, target: Value, side: int) -> Value | Undefined:
     function = evaluator.function_of(node.variable, node.body)
     try:
-        return limit_from_above(evaluator.arithmetic, lambda t: function(target + side * t))
+        return limit_from_above(
+            evaluator.arithmetic, lambda t: function(target + side * t), _scale_bits(evaluator, node)
+        )
     except Undefined as error:
         return error
+
+
+def _scale_bits(evaluator: Evaluator, node: Limit) -> int:
+    """The length of the numbers in the body. A function may seem to have settled until its variable outgrows them."""
+    total = written_bits(node)
+    for symbol in node.free:
+        found = evaluator.find(symbol)
+        members = () if found is None else found if type(found) is tuple else (found,)
+        total += max((x.height_bits() for value in members for x in leaves(value) if type(x) is fmpq), default=0)
+    return total
 
 
 def _counts_terms(node: Limit) -> bool:

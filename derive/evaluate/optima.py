@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from derive.evaluate.evaluator import Evaluator
 
 MAX_UNKNOWNS = 64
-MAX_SEARCHED_UNKNOWNS = 10
+MAX_SEARCHED_UNKNOWNS = 6
 _MAXIMA = (OptimumKind.MAX, OptimumKind.SUP, OptimumKind.ARGMAX)
 _NO_METHOD = "an optimum under these constraints is not computed"
 

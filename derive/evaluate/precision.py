@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from importlib import import_module
-from math import log10
 
 from flint import arb
 
 from derive.evaluate.comparison import SAFETY_FACTOR, Comparison, Truth, judge
+from derive.evaluate.degree import written_bits
 from derive.evaluate.evaluator import Evaluator, Point
-from derive.tree import INFINITY, Expr, Negation, Number, Power, Relation, Sign, bare, constant_value, walk
+from derive.tree import INFINITY, Expr, Negation, Relation, Sign, bare
 from numeric.arithmetic import Arithmetic, bits_for
 from numeric.balls import Balls
 from numeric.errors import Imprecise, Unsupported
@@ -19,7 +18,6 @@ from numeric.values import Value, enclosure, entries, subtract
 
 # Each attempt adds this many times the digits asked for, to absorb cancellation.
 ESCALATION = (0, 3, 16)
-MAX_WRITTEN_DIGITS = 2000
 SECOND_OPINION_DIGITS = 7
 TOO_DEEP = "the expression is nested too deeply"
 
@@ -51,7 +49,8 @@ def compare(
         result: Comparison = import_module("derive.evaluate.chance").compare_laws(relation, point, digits, kind)
         return result
     for times in ESCALATION:
-        extra = _written_digits(relation) + times * digits
+        # A slip in the last digit of a constant, or one as small as a constant, must still show.
+        extra = written_bits(relation) // 3 + times * digits
         try:
             result = _compare_in(arithmetic := kind(digits, extra), relation, point)
         except Imprecise:
@@ -95,16 +94,3 @@ def _agree(first: Value, second: Value) -> bool:
         return type(first) is type(second) and bool(first == second)
     gaps = map(enclosure, entries(subtract(first, second)))
     return all(arb(gap.mid(), gap.rad() * SAFETY_FACTOR**0.5).contains(0) for gap in gaps)
-
-
-@lru_cache(1024)
-def _written_digits(relation: Relation) -> int:
-    """The length of the longest constant, so that a slip in its last digit, or one as small as it, still shows."""
-    longest = 0.0
-    for part in walk(relation):
-        base, count = part, 1
-        if type(part) is Power and (exponent := constant_value(part.exponent)) is not None:
-            base, count = part.base, min(abs(int(exponent)) + 1, MAX_WRITTEN_DIGITS)
-        if type(base) is Number:
-            longest = max(longest, count * log10(max(abs(base.value.numerator), base.value.denominator)))
-    return min(int(longest), MAX_WRITTEN_DIGITS)

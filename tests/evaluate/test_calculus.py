@@ -81,6 +81,11 @@ def test_estimates_accept_the_value_and_reject_a_near_miss(left, right):
     assert result(rf"{left} = 1.001 \cdot \left({right}\right)").truth is Truth.FALSE
 
 
+def test_a_limit_is_not_read_off_before_the_variable_outgrows_the_parameters():
+    latex = r"\lim_{n \to \infty} \left(\frac{a}{1 + a}\right)^n = 0"
+    assert compared(latex, DECLARATIONS, {"a": 10**100}).holds
+
+
 def test_quadrature_reaches_the_digits_asked_for():
     assert result(r"\int_0^\infty \frac{x}{e^x + 1} \, dx = \frac{\pi^2}{12}", digits=80).digits == 80
 
