@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from derive.document import vocabulary as known
@@ -266,9 +267,10 @@ class _Cutter:
         phrase = self.phrases[-1]
         if self.spaced:
             return bool(phrase.wide or phrase.tabs) and not (phrase.new_row and ahead[0].text in known.OPERATORS)
-        unopened = sum(unit.text in (bar, r"\lvert") for unit in phrase.units) % 2 == 0
+        side = takewhile(lambda unit: unit.link is None, reversed(phrase.units))
+        unopened = sum(unit.text in (bar, r"\lvert", r"\rvert") for unit in side) % 2 == 0
         speaks = len(ahead[0].word) > 3 or ahead[0].text in (r"\cdot", ":", r"\times")
-        return unopened and speaks and self.last is not None and not any(u.text == r"\sim" for u in ahead)
+        return unopened and speaks and phrase.related and not any(unit.text == r"\sim" for unit in ahead)
 
     def unwrap_aside(self, unit: Unit) -> bool:
         """Deal with a bracket that holds an equation's number, a reason or a side condition."""

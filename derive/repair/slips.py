@@ -9,8 +9,9 @@ from functools import partial, reduce
 from itertools import combinations, pairwise
 
 from derive.model.source import Edit
+from derive.read.reach import bound_names
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import letter_of
+from derive.read.vocabulary import FOLDS, letter_of, spelling
 from derive.repair.anatomy import Anatomy, Factor, Site, Term
 from derive.repair.proposal import Change, Pen, Proposal, becomes, propose
 from derive.tree import (
@@ -250,7 +251,14 @@ def _indices(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
         for span in ((at, at + 1) for at in range(*site.span))
         if re.fullmatch(r"[a-z0-9, ]{1,5}", pen.written(site)) and pen.text[span[0]].isalnum()
     ]
-    used = dict.fromkeys(pen.text[start] for _, (start, _) in marks)
+    bound = [
+        name.key
+        for side in anatomy.sides
+        for part in side.walk()
+        if spelling(part.core) in FOLDS
+        for name in bound_names(part)
+    ]
+    used = dict.fromkeys([*(pen.text[start] for _, (start, _) in marks), *bound])
     for site, span in marks:
         old = pen.text[span[0]]
         for new in dict.fromkeys([*used, *("12" if old.isdigit() else "")]):

@@ -46,6 +46,7 @@ from document.outline import chains_of, spell, spell_chain
         (r"a = b \,\Big|\, \text{expand}", "a = b"),
         (r"a = b \quad |x| < 1", "a = b | [,] |x| < 1"),
         (r"a = |b| \cdot 2", r"a = |b|\cdot2"),
+        (r"\left| M \right| = |D| \cdot |A|", r"\lvertM\rvert = |D|\cdot|A|"),
         (r"a = b, \quad (12)", "a = b"),
         (r"a = b + \quad (2)", "a = b+(2)"),
         (r"a = b (2)", "a = b(2)"),

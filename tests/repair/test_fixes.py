@@ -53,6 +53,7 @@ def after_first_fix(formula):
         (r"(Xw)^\top u", r"w^\top X^\top u^\top", r"w^\top X^\top u"),
         (r"u^\top X w", r"X w^\top u", r"(X w)^\top u"),
         (r"\operatorname{tr}(AB)", r"\sum_i \sum_j A_{ij} B_{ij}", r"\sum_i \sum_j A_{ji} B_{ij}"),
+        (r"\|A\|_F^2", r"\sum_{i=1}^n \sum_{j=1}^n A_{ii}^2", r"\sum_{i=1}^n \sum_{j=1}^n A_{ji}^2"),
         (r"\sum_{k=1}^n k", r"\frac{n (n - 1)}{2}", r"\frac{n (n + 1)}{2}"),
         (r"\mathbb{E}\|z\|^2", "s^2", "n s^2"),
         (r"\nabla_w \|Xw\|^2", r"X^\top X w", r"2 X^\top X w"),
