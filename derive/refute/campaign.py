@@ -93,11 +93,12 @@ class Campaign(Search):
         if self.doubt or not self.agreed:
             return
         self.climb()
-        self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE, 4)
+        identity = claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing
+        self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE * (1 if identity else 5), 4)
         if self.space.region.seeds:
             self.phase(self.mixed(styles.GENERIC, 24), 3 * PHASE, 10)
         # Rational functions that agree at generic points agree at the special ones too.
-        if claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing:
+        if identity:
             self.phase(self.mixed(styles.SPECIAL, 8), PHASE / 4, 0)
         else:
             self.corner()
@@ -167,7 +168,7 @@ class Campaign(Search):
             ):
                 return
             first = max(REVEALING_POINT, 4 * self.space.steps(sizes))
-            self.attempt(sizes, style, self.usual_limit(budget, done < fewest) if self.agreed else first)
+            self.attempt(sizes, style, self.usual_limit(budget / 4, done < fewest) if self.agreed else first)
 
     def usual_limit(self, budget: float, needed: bool) -> float:
         return max(budget, (10 if needed else 3) * self.typical)

@@ -37,6 +37,7 @@ from numeric.balls import Balls
 Sizes = Mapping[Symbol, int]
 # No point that costs more is ever drawn.
 MOST_STEPS = 2_400_000
+USUAL_STEPS = 300_000
 STEPS_PER_NODE = 6
 STEPS_PER_EVALUATION = 50
 
@@ -49,7 +50,7 @@ class Meter:
     """Counts the work that evaluations really do, and holds each to a limit. Pass `arithmetic` as their `kind`."""
 
     def __init__(self) -> None:
-        self.limit: float = MOST_STEPS
+        self.limit: float = USUAL_STEPS
         self._settled = 0.0
         self._running: tuple[Balls, int] | None = None
 

@@ -15,6 +15,7 @@ from derive.tree import LOEWNER_ORDERS, ORDERS, Expr, Relation, Sign, Symbol, su
 from numeric.values import Scalar, entries
 
 DIGITS = 50
+FEWEST_STEPS = 60_000
 STRICT = (Sign.LESS, Sign.GREATER, Sign.PRECEDES, Sign.SUCCEEDS)
 INEQUALITIES = ORDERS + LOEWNER_ORDERS
 _DESCENDING = (Sign.GREATER, Sign.AT_LEAST, Sign.SUCCEEDS, Sign.SUCCEEDS_OR_EQUAL)
@@ -42,15 +43,17 @@ def _gap(relation: Relation) -> Expr:
 class Gauge:
     def __init__(self) -> None:
         self.meter = Meter()
-        self.evaluations = 0
-        self.limit = 0
+        self.evaluations_left = 0
+        self.last_step = 0.0
 
     def allow(self, evaluations: int) -> None:
-        self.limit = self.evaluations + evaluations
+        """And as many steps in all as the meter allows one evaluation."""
+        self.evaluations_left = evaluations
+        self.last_step = self.meter.steps + max(self.meter.limit, FEWEST_STEPS)
 
     def spend(self) -> None:
-        self.evaluations += 1
-        if self.evaluations > self.limit:
+        self.evaluations_left -= 1
+        if self.evaluations_left < 0 or self.meter.steps > self.last_step:
             raise Exhausted
 
     def values(self, expression: Expr, point: Point, digits: int = 20) -> list[Scalar] | None:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from flint import fmpq_mat
 
 from derive.evaluate import OPAQUE_SEED, Point, Undefined, Unsupported
-from derive.refute.gauge import INEQUALITIES, Exhausted, Gauge, chance, possible
+from derive.evaluate.degree import degree
+from derive.refute.gauge import INEQUALITIES, Exhausted, Gauge, chance, possible, restored
 from derive.refute.sample import Sample
 from derive.refute.sizes import is_count
 from derive.refute.structure import SQUARE_FORMS, Source, relative, special_form, structure_of
@@ -37,6 +38,7 @@ class Region:
         self.seeds, self.rng = seeds, rng
         # Equations go first, and of them those that leave the least choice of what to solve for.
         self.assumptions = sorted(assumptions, key=lambda r: (r.sign is not Sign.EQUAL, len(r.free)))
+        self.opaque = {r for r in assumptions if OPAQUE_SEED in seeds and Survey([r]).opaque}
         self.gauge = Gauge()
         self.draws = 0
         self.unmet: Relation | None = None
@@ -97,15 +99,31 @@ class Region:
 
     def meeting(self, sample: Sample, relation: Relation, met: list[Relation], style: Style) -> Sample | None:
         """What cannot be computed is passed over here. That widens the search, and no refutation survives it."""
-        holds = None if relation.sign is Sign.DISTRIBUTED else self.gauge.meets(sample, relation)
+        if relation.sign is Sign.DISTRIBUTED:
+            return sample
+        if relation in self.opaque:
+            return self.assigned(sample, relation)
+        holds = self.gauge.meets(sample, relation)
         if holds is None:
             return sample
         if not holds or (style.tight and relation.sign in INEQUALITIES and self.rng.random() < 0.7):
             moved = self.solver.meet(sample, relation, met, style)
             if moved is None and not holds:
-                return sample if Survey([relation]).opaque else None
+                return None
             sample = moved or sample
         met.append(relation)
+        return sample
+
+    def assigned(self, sample: Sample, relation: Relation) -> Sample:
+        """An equation about an unknown function is used only where it is linear in a symbol outside that function."""
+        from derive.refute.linear import Solved, solve
+
+        for symbol in relation.free if relation.sign is Sign.EQUAL else ():
+            degrees = [degree(side, frozenset([symbol])) for side in (relation.left, relation.right)]
+            if not is_count(symbol) and all(bound in (0, 1) for bound in degrees):
+                solved = solve(self.gauge, sample, Solved((relation,), (symbol,)))
+                if solved is not None and (repaired := restored(self.gauge, solved, [symbol])) is not None:
+                    return repaired
         return sample
 
     def fill(self, sample: Sample, symbol: Symbol, letters: dict[str, int], style: Style) -> bool:

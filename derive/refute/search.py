@@ -19,7 +19,6 @@ PROBE_DRAWS = 10
 ROUGH_DIGITS = 15
 SHOWN_SIZES = 8
 LARGEST_SHOWN = 10**6
-PROBE_STEPS = 300_000
 QUICK_STEPS = 3_000
 SLOW_STEPS = 30_000
 
@@ -149,7 +148,6 @@ class Search:
 def probe(goal: Goal, digits: int = 50, shrink: bool = True) -> Findings:
     """A few small generic points. Its `trials` cross-check a proof, and are too few to stand alone."""
     search = Search(goal, digits)
-    search.meter.limit = PROBE_STEPS
     try:
         for sample in search.space.stream():
             search.test(sample, SMALL, min(digits, ROUGH_DIGITS) if search.space.claim.analytic else digits)

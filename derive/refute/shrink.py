@@ -10,7 +10,7 @@ from math import log2, sqrt
 from flint import fmpq, fmpq_mat
 
 from derive.evaluate import Undefined, Unsupported
-from derive.refute.cost import MOST_STEPS
+from derive.refute.cost import USUAL_STEPS
 from derive.refute.gauge import possible
 from derive.refute.sample import Held, Sample, is_exact, like, members, with_member
 from derive.refute.search import ROUGH_DIGITS, Failure, Search
@@ -59,7 +59,7 @@ class Shrinker:
         self.key = simplicity(failure.sample)
         self.symbols = [symbol for symbol in self.space.symbols if not is_count(symbol)]
         self.meter, self.start, self.offers = search.meter, search.meter.steps, 0
-        self.meter.limit = MOST_STEPS
+        self.meter.limit = max(USUAL_STEPS, 4 * self.space.steps(failure.sample.sizes))
         # A gap that shows only in late digits needs them all.
         comparison = failure.comparison
         wide = self.space.claim.analytic and abs(comparison.margin) > 1e-6 * comparison.scale

@@ -11,7 +11,7 @@ from flint import fmpq_mat
 
 from derive.evaluate import OPAQUE_SEED, Point, Truth, Undefined, Unsupported, compare
 from derive.model.claims import Goal
-from derive.refute.cost import MOST_STEPS, Cost
+from derive.refute.cost import MOST_STEPS, USUAL_STEPS, Cost
 from derive.refute.gauge import DIGITS, Exhausted, chance, possible, restored
 from derive.refute.region import Region
 from derive.refute.sample import Sample
@@ -51,7 +51,8 @@ class Space:
         self.meter = self.region.gauge.meter
 
         self.asides: list[tuple[Relation, ...]] = []
-        others = [relation for relation in others if relation not in self.bearing]
+        # What mentions an unknown function can always be met, by the choice of that function.
+        others = [r for r in others if r not in self.bearing and not (whole.opaque and Survey([r]).opaque)]
         while others:
             group = (others[0], *_connected(others[:1], others[1:]))
             others = [relation for relation in others if relation not in group]
@@ -166,14 +167,15 @@ class Space:
     def stream(self) -> Iterator[Sample]:
         """Complete samples, generic ones first. It ends when many draws in a row have failed."""
         styles = cycle((SMALL, FRACTIONS, UNIT, POSITIVE, HANDY, *GENERIC, *SPECIAL[:4]))
-        misses = 0
+        misses, last_found = 0, self.meter.steps
         for sizes, style in zip(self.small_sizes(), styles, strict=False):
             sample = None if sizes is None else self.draw(sizes, style)
             sample = None if sample is None else self.completed(sample)
             misses = 0 if sample else misses + 1
             if sample is not None:
                 yield sample
-            elif misses >= PATIENCE:
+                last_found = self.meter.steps
+            elif misses >= PATIENCE or self.meter.steps > last_found + USUAL_STEPS:
                 return
 
 
@@ -238,5 +240,6 @@ def _aside_point(group: tuple[Relation, ...], counts: tuple[Symbol, ...], sizes:
     if Cost(group).at(dict(zip(counts, sizes, strict=True))) > MOST_STEPS:
         return None
     region = Region(_free(group), group, _seeds(survey), Random(SEED))
+    region.gauge.meter.limit = USUAL_STEPS / 3
     samples = (region.draw(counts, sizes, style) for style in (HANDY, SMALL, UNIT))
     return next((sample.point for sample in samples if sample is not None), None)
