@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.model.source import Edit, Note, Place, Source
 from derive.tree import Named, Relation, Span, Symbol
@@ -28,6 +28,14 @@ class Goal:
         return tuple(dict.fromkeys(symbol for part in (self.relation, *self.assumptions) for symbol in part.free))
 
 
+class Variable(NamedTuple):
+    """A name that nobody declared, as it was read. `stated` tells the document's own words from a guess."""
+
+    name: str
+    declaration: str
+    stated: bool
+
+
 @dataclass(frozen=True)
 class Reading:
     """One way to understand a claim: goals that must all hold, or shapes that do not fit, or no way at all."""
@@ -37,6 +45,7 @@ class Reading:
     unreadable: str = ""
     span: Span | None = None  # the part that does not fit or could not be read
     inferred: tuple[str, ...] = ()  # what was guessed rather than declared, in words
+    variables: tuple[Variable, ...] = ()  # the undeclared ones
     provided: str = ""  # an unstated assumption that this reading adds, such as "V is symmetric"
     fallback: bool = False  # it settles the claim only where the first reading does not fail
 

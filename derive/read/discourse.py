@@ -16,6 +16,7 @@ from derive.read.scope import Scope
 from derive.read.sentences import Cue, Piece, Sentence, cues, sentences
 from derive.read.steps import Pending, claim_of, tidy
 from derive.read.usage import Usage
+from derive.read.warnings import warnings
 
 _UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
 
@@ -46,12 +47,17 @@ class Discourse:
     def read(self, events: Sequence[Event]) -> None:
         for section in _sections(sentences(events)):
             formulas = [parsed for piece in section if isinstance(piece, Sentence) for parsed in piece.formulas]
+            words = " ".join(
+                p.text if isinstance(p, Sentence) else p.name for p in section if isinstance(p, Sentence | Break)
+            )
             self.knowledge.new_section()
-            self.roles.new_section(Usage(expression for parsed in formulas for expression in parsed.statements))
+            self.roles.new_section(Usage(expression for parsed in formulas for expression in parsed.statements), words)
             for piece in section:
                 self._take(piece)
             # Only now is it known what the section says of its names later on.
-            self.transcript.claims += [step if isinstance(step, Claim) else _guarded(step) for step in self.steps]
+            claims = [step if isinstance(step, Claim) else _guarded(step) for step in self.steps]
+            self.transcript.claims += claims
+            self.transcript.notes += warnings(formulas, claims, self.roles.usage)
             self.steps = []
 
     def _take(self, piece: Piece) -> None:

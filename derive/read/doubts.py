@@ -23,6 +23,8 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     names = tuple(sorted((left | right) & first.loose))
     if reader.looked_ahead and not later:
         return "it rests on a meaning that the document gives only later", names
+    if reader.looked_back and not later and names:
+        return "it rests on a definition from an earlier section", names
     if not names:
         return "", ()
     in_shapes = {

@@ -62,20 +62,18 @@ def target_of(left: Syntax, scope: Scope) -> Target | None:
         return Target(template[0], (template[1],))
     names = [argument.key for argument in group.children]
     plain = all(map(is_variable, group.children)) and len(set(names)) == len(names) and set(group.marks) <= {",", ";"}
-    fixed = any((entry := scope.entries.get(name)) and entry.definition and _is_decorated(name) for name in names)
+    fixed = any(
+        (entry := scope.entries.get(name)) and entry.definition and vocabulary.is_decorated_key(name) for name in names
+    )
     density = head.key in ("p", "q", "P")
     return (
         Target(function_key(head), group.children) if plain and not fixed and not density else Target(call_key(*called))
     )
 
 
-def _is_decorated(key: str) -> bool:
-    return vocabulary.plain(key) != vocabulary.letter_of(key)
-
-
 def is_decorated(name: Syntax) -> bool:
     """Whether it has an accent or a label, as estimates and solutions do and plain variables do not."""
-    return _is_decorated(name.key)
+    return vocabulary.is_decorated_key(name.key)
 
 
 def membership(space: Syntax) -> Entry | None:

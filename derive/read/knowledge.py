@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from derive.read import vocabulary
@@ -19,6 +20,7 @@ from derive.read.scope import (
     template_key,
 )
 from derive.read.syntax import Kind, Syntax, run
+from derive.read.usage import gram_of, untransposed
 from derive.read.vocabulary import AVERAGES, LETTER_AVERAGES, TRANSPOSES, spelling
 from derive.tree import LawKind, Property
 
@@ -47,7 +49,8 @@ class Knowledge:
         entry = entry._replace(section=self.section)
         self.change(lambda scope: scope.with_entry(key, entry), passing)
         self.clock += 1
-        if not passing and not entry.declared and not (entry.definition and entry.definition.triggers is not None):
+        lasting = entry.definition is None or (entry.definition.triggers is None and not _is_plain(key))
+        if lasting and not passing and not entry.declared:
             self.history.setdefault(key, []).append((self.clock, self.unit, entry))
 
     def ahead(self) -> Callable[[str], Entry | None]:
@@ -81,7 +84,7 @@ class Knowledge:
         if old.declared or vocabulary.plain(name.core.key) == "I" or (indexed and self._is_declared(name.children[0])):
             return None
         resized = None not in (old.sizes, said.sizes) and _spelled(old) != _spelled(said)
-        if anew or resized or (old.section < self.section and (said.sizes is not None or said.form) and not old.definition):
+        if anew or resized or (old.section < self.section and said.sizes is not None and not old.definition):
             old = Entry()
         sizes = old.sizes if said.sizes is None else said.sizes
         properties = old.properties | said.properties
@@ -154,6 +157,8 @@ class Knowledge:
         if is_running_index(index_of(name)):
             if any(is_running_index(index_of(node)) for node in value.walk()) or (order > 1 and not independent):
                 return False
+            if template_key(name) in self.scope.entries or vocabulary.is_bold(name.key):
+                return False
             identity, ones = (Syntax(Kind.NAME, (), value.span, text) for text in ("I", "\\mathbf{1}"))
             wrapped = Syntax(Kind.GROUP, (value,), value.span, "(")
             name, value = (
@@ -177,6 +182,39 @@ class Knowledge:
         self.store(name.key, old._replace(law=law))
         self.note_parameters(law)
         return True
+
+    def orthonormal(self, left: Syntax, right: Syntax, passing: bool) -> bool:
+        """Takes `Q^T Q = I` for a free, undeclared `Q` as what is known of it."""
+        name = gram_of(*left.items) if len(left.items) == 2 else None
+        if name is None or vocabulary.plain(right.core.key) != "I" or not vocabulary.is_capital(name.key):
+            return False
+        entry = self.scope.entries.get(name.key, Entry())
+        by_columns = name is left.items[1]
+        if entry.declared or entry.definition or not (by_columns or Property.ORTHONORMAL_COLUMNS in entry.properties):
+            return False
+        properties = Property.ORTHONORMAL_COLUMNS if by_columns else Property.ORTHOGONAL
+        if properties in entry.properties:
+            return False
+        self.describe(name, Entry(properties=properties), passing)
+        return True
+
+    def factorise(self, product: Syntax, words: str) -> None:
+        """The factors of a decomposition that the sentence calls by name have their usual properties."""
+        factors = [untransposed(item) or item for item in product.items]
+        if not all(is_name(factor) and vocabulary.is_capital(factor.key) for factor in factors):
+            return
+        letters = [vocabulary.letter_of(factor.key) for factor in factors]
+        three = len(factors) == 3 and factors[2] is not product.items[2]
+        columns, properties = Property.ORTHONORMAL_COLUMNS, []
+        if letters == ["Q", "R"] and "QR" in words:
+            properties = [columns, Property.NONE]
+        elif three and letters[0] != letters[2] and re.search("SVD|[Ss]ingular [Vv]alue", words):
+            properties = [columns, Property.DIAGONAL, columns]
+        elif three and factors[0].key == factors[2].key and re.search("[Ee]igen|[Ss]pectral", words):
+            properties = [Property.ORTHOGONAL, Property.DIAGONAL, Property.ORTHOGONAL]
+        for factor, stated in zip(factors, properties, strict=False):
+            if stated and self.scope.entries.get(factor.key, Entry()).definition is None:
+                self.describe(factor, Entry(properties=stated))
 
     def define(
         self, target: Target, body: Syntax, passing: bool = False, triggers: frozenset[str] | None = None
@@ -216,6 +254,10 @@ class Knowledge:
                 self.describe(name, Entry(form="scalar", properties=_SIGNED[relation.text]), passing)
             else:
                 self.change(lambda scope, new=relation.with_children(name, right): _assuming(scope, new), passing)  # type: ignore[misc]
+
+
+def _is_plain(key: str) -> bool:
+    return not (vocabulary.is_decorated_key(key) or vocabulary.is_capital(key))
 
 
 def _assuming(scope: Scope, relation: Syntax) -> Scope:

@@ -33,17 +33,17 @@ _CUSTOMARY = {
     "is diagonal": (Property.DIAGONAL, {"D", "\\Lambda", "\\Sigma", "S"}),
     "is a projection": (Property.PROJECTION, {"P", "H", "M", "\\Pi"}),
 }
-_NOISE = {"\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"}
 Change = dict[Symbol, Symbol]
 
 
-def with_provisos(reading: Reading, loose: frozenset[str]) -> Iterator[Reading]:
+def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]) -> Iterator[Reading]:
     nodes = (node for goal in reading.goals for node in walk(goal.relation))
     symbols = [
         s for s in dict.fromkeys(nodes) if isinstance(s, Symbol) and s.name in loose and s != size_symbol(s.name)
     ]
     scalars = [s for s in symbols if s.shape == SCALAR and s.law is None and Property.INTEGER not in s.properties]
     squares = [s for s in symbols if s.shape.is_square and s.shape != SCALAR and s.law is None]
+    squares = [s for s in squares if s.name not in rectangular]
     positive = _given(scalars, Property.POSITIVE)
     provisos: list[tuple[str, Change]] = [
         *((f"{s.name} is symmetric", _given([s], Property.SYMMETRIC)) for s in squares[:4]),
@@ -56,12 +56,17 @@ def with_provisos(reading: Reading, loose: frozenset[str]) -> Iterator[Reading]:
     for words, (properties, letters) in _CUSTOMARY.items():
         for symbol in symbols:
             fits = symbol in squares or (properties is Property.ORTHONORMAL_COLUMNS and not symbol.shape.is_vector)
-            if fits and symbol.law is None and (not symbol.properties or properties is Property.DIAGONAL) and vocabulary.letter_of(symbol.name) in letters:
+            if (
+                fits
+                and symbol.law is None
+                and (not symbol.properties or properties is Property.DIAGONAL)
+                and vocabulary.letter_of(symbol.name) in letters
+            ):
                 customary.append((f"{symbol.name} {words}", _given([symbol], properties)))
     together = {old: new for _, change in customary for old, new in change.items()}
     provisos += [*customary, (" and ".join(words for words, _ in customary), positive | together if together else {})]
     arbitrary = [s for s in symbols if isinstance(s.law, Law) and s.law.kind is LawKind.ANY and s.count is None]
-    noise = any(vocabulary.letter_of(s.name) in _NOISE for s in arbitrary)
+    noise = any(vocabulary.letter_of(s.name) in vocabulary.NOISE_LETTERS for s in arbitrary)
     if noise or len(arbitrary) > 1 or any(not s.shape.is_scalar and _is_sample(s, reading) for s in arbitrary):
         words = "independent" + " and the noise has mean 0" * noise
         provisos.append((_all(arbitrary, words), {s: _independent(s, _is_sample(s, reading)) for s in arbitrary}))
@@ -94,7 +99,11 @@ def _independent(symbol: Symbol, by_rows: bool) -> Symbol:
     by_rows = by_rows or columns != ONE
     size = columns if by_rows else rows
     column = Shape(size, ONE)
-    mean = zero(column) if vocabulary.letter_of(symbol.name) in _NOISE else Symbol(f"\\mu_{{{symbol.name}}}", column)
+    mean = (
+        zero(column)
+        if vocabulary.letter_of(symbol.name) in vocabulary.NOISE_LETTERS
+        else Symbol(f"\\mu_{{{symbol.name}}}", column)
+    )
     law = Law(LawKind.NORMAL, (mean, Identity(size)))
     return replace(symbol, law=Rows(law, rows) if by_rows else law)
 

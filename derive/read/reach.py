@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.read.syntax import Kind, Syntax, bracketed, run, total
-from derive.read.vocabulary import BINDERS, spelling
+from derive.read.vocabulary import BINDERS, plain, spelling
 
 
 def bound_names(binder: Syntax) -> list[Syntax]:
@@ -81,6 +81,7 @@ def _terms_taken(binder: Syntax, operand: tuple[Syntax, ...], later: list[Syntax
         return next((count for count, end in enumerate(ends, 1) if end), 0)
     keys = {name.key for name in bound_names(binder)}
     # Brackets around the whole operand say where it ends, but for an index, which means nothing outside.
-    if not keys or (word not in ("sum", "prod") and len(operand) == 1 and operand[0].is_bracket):
+    keys |= {plain(key) for key in keys}
+    if not keys or (word not in ("sum", "prod", "argmin", "argmax") and len(operand) == 1 and operand[0].is_bracket):
         return 0
     return max((count for count, term in enumerate(later, 1) if mentions(term, keys)), default=0)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from derive.document.events import FormulaError
-from derive.model.claims import Goal, Reading
+from derive.model.claims import Goal, Reading, Variable
 from derive.read.facts import as_call, is_variable
 from derive.read.meaning.calls import ORDER_OF
 from derive.read.meaning.chance import events, law_parts, law_value, split_conditions
@@ -42,6 +42,9 @@ from derive.tree import (
 )
 
 SIZE_LETTERS = "npdmkNDKMqr"
+_AVERAGE = re.compile(
+    r"^(?:[EPHh]|\\math(?:bb|bf|cal)\{[EVPH]\}|\\Pr|\\langle|\\mathrm\{(?i:var|cov|pr|prob|kl)\}|D_.*KL.*)(?:_.*)?$"
+)
 _LOEWNER = dict(zip(ORDERS, LOEWNER_ORDERS, strict=True))
 
 
@@ -62,6 +65,9 @@ class Attempt(NamedTuple):
 
 def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt:
     reader = Reader(setting, {**choices, **_modes(step)})
+    if not all(entry.declared for entry in setting.scope.entries.values()):
+        reached = setting.scope.reachable(step.left, step.right, *step.premises)
+        reader.random_matters = step.sign == "\\sim" or any(map(_AVERAGE.search, reached))
     try:
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
@@ -82,7 +88,9 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
         loose &= {s.name for relation in (*relations, *premises) for s in (*relation.free, *_averaged(relation))}
     if step.both_ways:
         goals += [Goal(premise, (*assumptions, *relations)) for premise in premises]
-    return Attempt(Reading(tuple(goals), inferred=_inferences(reader, relations, loose)), reader, loose)
+    variables = _variables(reader, relations, loose)
+    inferred = (*dict.fromkeys(variable.declaration for variable in variables), *_choices(reader))
+    return Attempt(Reading(tuple(goals), inferred=inferred, variables=variables), reader, loose)
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:
@@ -176,7 +184,9 @@ def _up_to_constant(reader: Reader, relation: Relation, step: Step) -> Relation:
     called = next(filter(None, calls), None)
     names = [*split_conditions(called[1])[0]] if called else [*filter(None, [reader.setting.variable])]
     if len(names) > 1:
-        way = reader.choose("varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed", weak=True)
+        way = reader.choose(
+            "varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed", weak=True
+        )
         names = names if not way else names[1:] if way > len(names) else [names[way - 1]]
     values = [reader.value(name) for name in names if is_variable(name)]
     relation = reader.sizes.fit(relation)
@@ -238,7 +248,8 @@ def settle_sizes(reader: Reader, expressions: Sequence[Expr]) -> None:
     fitted = [reader.fit(expression) for expression in expressions]
     free = list(dict.fromkeys(symbol for expression in fitted for symbol in expression.free))
     unknown = [symbol.name for symbol in free if is_unknown(symbol.name)]
-    shapes = {letter for e in fitted for node in walk(e) for size in node.shape for letter in size.letters}
+    symbols = [node for expression in fitted for node in walk(expression) if isinstance(node, Symbol)]
+    shapes = {letter for symbol in symbols for size in symbol.shape for letter in size.letters}
     in_use = [s.name for s in free if s == size_symbol(s.name) and not is_unknown(s.name)]
     spare = [
         s.name
@@ -246,7 +257,7 @@ def settle_sizes(reader: Reader, expressions: Sequence[Expr]) -> None:
         if s.name in SIZE_LETTERS
         and s.shape == SCALAR
         and s.name not in shapes
-        and s.name in {*reader.guessed, *reader.inferred}
+        and (s.name in in_use or s.name in reader.undeclared)
     ]
     taken = {symbol.name for symbol in free} | reader.scope.entries.keys()
     for place, letter in enumerate(unknown):
@@ -281,19 +292,25 @@ def _unknown_name(reader: Reader, letter: str) -> str:
     return str(reader.sizes.resolve(size))
 
 
-def _inferences(reader: Reader, relations: Sequence[Relation], loose: frozenset[str]) -> tuple[str, ...]:
-    chosen = [
-        ambiguity.options[min(reader.choices.get(topic, 0), len(ambiguity.options) - 1)]
-        for topic, ambiguity in reader.ambiguities.items()
-    ]
+def _choices(reader: Reader) -> list[str]:
+    taken = (
+        a.options[min(reader.choices.get(topic, 0), len(a.options) - 1)] for topic, a in reader.ambiguities.items()
+    )
+    return [words for words in taken if words]
+
+
+def _variables(reader: Reader, relations: Sequence[Relation], loose: frozenset[str]) -> tuple[Variable, ...]:
     if not loose:
-        return tuple(filter(None, chosen))
+        return ()
     from derive.printing import declaration
 
-    symbols = dict.fromkeys(
-        s for relation in relations for s in (*relation.free, *_averaged(relation)) if s.name in loose
+    symbols = dict.fromkeys(s for relation in relations for s in (*relation.free, *_averaged(relation)))
+    stated = {key for key, entry in reader.inferred.items() if entry.sizes is not None and entry.count is None}
+    return tuple(
+        Variable(s.name, declaration(s).removeprefix("let "), s.name in stated and not s.copy)
+        for s in symbols
+        if s.name in loose
     )
-    return (*(declaration(symbol).removeprefix("let ") for symbol in symbols), *filter(None, chosen))
 
 
 def _averaged(relation: Relation) -> list[Symbol]:

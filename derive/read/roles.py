@@ -16,7 +16,18 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.names import CONSTANTS, FILLINGS, IDENTITIES
 from derive.read.meaning.runs import is_derivative
 from derive.read.readings import Step
-from derive.read.scope import INDEX_LETTERS, Entry, Scope, function_key, index_of, is_name, keys_in, names_in
+from derive.read.scope import (
+    INDEX_LETTERS,
+    Definition,
+    Entry,
+    Scope,
+    function_key,
+    index_of,
+    is_model_body,
+    is_name,
+    keys_in,
+    names_in,
+)
 from derive.read.sentences import Cue, cue_of
 from derive.read.steps import Origin, Pending, statement_text
 from derive.read.syntax import Kind, Syntax, relation
@@ -78,13 +89,15 @@ class Roles:
         self.distributed: set[str] = set()
         self.key = ""
         self.restricted: set[str] = set()  # names said to lie in a set that is not understood
+        self.section_words = ""
         self.unusable = ""  # a premise of this sentence that cannot be represented
 
     @property
     def scope(self) -> Scope:
         return self.knowledge.scope
 
-    def new_section(self, usage: Usage) -> None:
+    def new_section(self, usage: Usage, words: str) -> None:
+        self.section_words = words
         self.usage, self.tail, self.equation, self.ends, self.recent = usage, None, (), {}, ()
         self.restricted, self.variable = set(), None
 
@@ -107,6 +120,8 @@ class Roles:
         # A side remark such as "where ..." or "for ..." is in force for the statement before it.
         asides = [(place, chain) for place, chain in chains if place and self._cue(chain, Cue.NONE) in _PREMISE_CUES]
         main = [(place, chain) for place, chain in chains if (place, chain) not in asides] if asides else chains
+        if any(chain.joint in ("subject to", "s.t.", "s.t") for _, chain in chains):
+            return self._problem(parsed)
         for place, chain in asides:
             self._chain(parsed, place, chain, self._cue(chain, cue), aside=True)
         solving = self._is_solving([chain for _, chain in main], cue)
@@ -121,6 +136,14 @@ class Roles:
             self._chain(parsed, place, chain, own, stepping=stepping, opens=opens)
         if lemma:
             self.knowledge.scope, self.knowledge.lasting, self.knowledge.unit = saved
+
+    def _problem(self, parsed: ParsedFormula) -> None:
+        """An optimisation problem with constraints poses a question and asserts nothing."""
+        for chain in parsed.chains:
+            for link, left, right in zip(chain.links, chain.sides, chain.sides[1:], strict=False):
+                if left and right and link.sign.text in STATEMENT_SIGNS:
+                    place = right.source.place(link.sign.start)
+                    self.context.append(Statement(place, Role.PREMISE, statement_text(left, link, right)))
 
     def _forget_letters(self, parsed: ParsedFormula) -> None:
         """The letters of a quoted lemma are its own."""
@@ -228,6 +251,8 @@ class Roles:
 
     def _link(self, spot: Spot, previous: tuple[Syntax, ...], stepping: bool, opens: bool) -> None:
         left, right = spot.left.syntax, spot.right.syntax
+        if spot.cue is Cue.DENIAL:
+            return self._claim(spot, doubt="the text may not assert it")
         if any(part.kind is Kind.DOTS for part in right.listed[1:]) or spot.link.remark in ("!", "set"):
             role: Role | None = Role.PREMISE if not spot.link.remark else Role.EQUATION
         elif spot.left.error or spot.right.error:
@@ -241,7 +266,9 @@ class Roles:
         else:
             role = self._definition_role(spot) or (
                 self._condition_role(spot, opens)
-                if spot.position == 0 or spot.cue is Cue.CONDITION or (spot.cue in _PREMISE_CUES and _is_range(spot.chain))
+                if spot.position == 0
+                or spot.cue is Cue.CONDITION
+                or (spot.cue in _PREMISE_CUES and _is_range(spot.chain))
                 else None
             )
         if role is None:
@@ -291,7 +318,9 @@ class Roles:
 
     def _claim(self, spot: Spot, step: Step | None = None, doubt: str = "", follows: tuple[Syntax, ...] = ()) -> None:
         left = spot.left.syntax
-        setting = Setting(self.scope, self.usage, self.knowledge.ahead(), self.knowledge.section, variable=self.variable)
+        setting = Setting(
+            self.scope, self.usage, self.knowledge.ahead(), self.knowledge.section, variable=self.variable
+        )
         opening = spot.position == 0 and step is None
         if opening and spot.sign in ("=", ":=", "\\equiv") and not doubt:
             doubt = self._redefinition_doubt(spot)
@@ -430,6 +459,11 @@ class Roles:
         if target is None:
             return Role.DEFINITION if explicit else None
         entry = self.scope.entries.get(target.key, Entry())
+        if is_name(left):
+            self.knowledge.factorise(right, self.section_words)
+        if is_name(left) and (shape := spelled_out(left, right)) is not None:
+            self.knowledge.describe(left, shape)
+            return Role.DEFINITION
         if spot.sign == "\\propto":
             return (
                 Role.DEFINITION
@@ -456,7 +490,9 @@ class Roles:
 
     def _redefines(self, spot: Spot, entry: Entry, explicit: bool) -> bool:
         assert entry.definition is not None
-        passing = self.knowledge.lasting.entries.get(spot.left.syntax.key, Entry()).definition is None and is_name(spot.left.syntax)
+        passing = self.knowledge.lasting.entries.get(spot.left.syntax.key, Entry()).definition is None and is_name(
+            spot.left.syntax
+        )
         if (spot.cue is Cue.CONDITION or passing) and not spot.origin.formula.display:
             return True
         if entry.declared or entry.definition.body.key == spot.right.syntax.key:
@@ -467,7 +503,9 @@ class Roles:
     def _only_declared(self, spot: Spot) -> bool:
         """Whether the right side is built from the very names of the old definition, all of them declared."""
         entries, old = self.scope.entries, self.scope.reachable(spot.left.syntax)
-        leaves = [key for key in self.scope.reachable(spot.right.syntax) & entries.keys() if not entries[key].definition]
+        leaves = [
+            key for key in self.scope.reachable(spot.right.syntax) & entries.keys() if not entries[key].definition
+        ]
         return bool(leaves) and all(entries[key].declared and key in old for key in leaves)
 
     def _bind(self, spot: Spot, target: Target, left: Syntax, right: Syntax, explicit: bool) -> Role:
@@ -487,11 +525,7 @@ class Roles:
         if passing or explicit or not free:
             self.knowledge.define(target, right, passing)
             return Role.PREMISE if passing else Role.DEFINITION
-        noisy = (
-            right.kind is Kind.SUM
-            and (noise := right.children[-1]).core.kind is Kind.NAME
-            and re.search("psilon|^[eu]$", noise.key) is not None
-        )
+        noisy = is_model_body(Definition(right))
         new = frozenset(
             name.key for name in names_in(right) if name.key not in self.before_sentence.entries and is_variable(name)
         )
@@ -515,6 +549,8 @@ class Roles:
             left, right, bool(re.search(r"independen|uncorrel|i\.i\.d|iid", self.words))
         ):
             return Role.PREMISE
+        if spot.sign == "=" and self.words and self.knowledge.orthonormal(left, right, spot.cue is Cue.CONDITION):
+            return Role.PREMISE
         if spot.sign == "=" and single and _sets_derivative_to_zero(left, right):
             return None if self._at_defined_point(left if right.key in ZEROS else right) else Role.EQUATION
         restated = (
@@ -528,7 +564,8 @@ class Roles:
             and left.key not in CONSTANTS
             and self._is_free(left)
             and not spot.origin.formula.display
-            and left.key not in self.scope.reachable(right) and bool(self.words)
+            and left.key not in self.scope.reachable(right)
+            and bool(self.words)
         )
         if (
             spot.cue in _PREMISE_CUES

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from derive.read.syntax import Kind, Syntax
+from derive.read.vocabulary import NOISE_LETTERS, letter_of
 from derive.tree import Expr, Property
 
 INDEX_LETTERS = frozenset("ijkl")
@@ -111,6 +112,13 @@ def is_square_of_name(syntax: Syntax) -> bool:
     return syntax.kind is Kind.SUP and syntax.children[1].key == "2" and is_name(syntax.children[0])
 
 
+def is_model_body(definition: Definition) -> bool:
+    """Whether it is a signal plus noise, as in `y = X\\beta + \\varepsilon`."""
+    body = definition.body
+    noise = body.children[-1] if body.kind is Kind.SUM and not definition.parameters else body
+    return noise is not body and is_name(noise) and letter_of(noise.key) in NOISE_LETTERS
+
+
 def function_key(head: Syntax) -> str:
     return head.key + "()"
 
@@ -149,6 +157,8 @@ def keys_in(syntax: Syntax) -> Iterator[str]:
             yield function_key(node)
             if index is not None:
                 yield template_key(node)
+        elif node.text == "\\langle":
+            yield node.text
         elif node.kind is Kind.RUN:
             for head, group in zip(node.children, node.children[1:], strict=False):
                 if group.core.is_bracket:

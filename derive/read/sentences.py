@@ -71,6 +71,7 @@ class Cue(Enum):
     DEFINITION = auto()  # let, define: from here on
     ASIDE = auto()  # where, with: may also explain what stands before it
     CONDITION = auto()  # if, for: for this sentence
+    DENIAL = auto()  # it is not true that
     EQUATION = auto()  # setting this to zero
 
 
@@ -87,7 +88,7 @@ _CUES = [
     (Cue.CONDITION, _cue("subject to", "s\\.t\\.", "for", "for (?:all|any|each|every|some)", "at", "from", within=0)),
     (Cue.DEFINITION, _cue("lets?", "assum(?:e|es|ing|ptions?)", "suppose", "consider", "defin(?:e|ed|ing|ition)")),
     (Cue.DEFINITION, _cue("denot(?:e|ed|es|ing)", "set(?:ting)?", "put", "tak(?:e|ing)", "choos(?:e|ing)", "choice")),
-    (Cue.DEFINITION, _cue("substitut(?:e|ing)", "introduc(?:e|ing)", "model")),
+    (Cue.DEFINITION, _cue("substitut(?:e|ing)", "introduc(?:e|ing)", "model", "writing")),
     (Cue.ASIDE, _cue("where", "with", "here", within=3)),
     (Cue.CONSEQUENCE, _cue("ha(?:ve|s)", "gets?", "obtain(?:s|ed)?", "finds?", "see", "hence", "thus", "therefore")),
     (Cue.CONSEQUENCE, _cue("then", "so", "giv(?:e|es|ing)", "yield(?:s|ing)?", "becomes?", "impl(?:y|ies)", "follows")),
@@ -96,6 +97,10 @@ _CUES = [
     (Cue.CONSEQUENCE, _cue("simplif(?:y|ies|ied)", "us(?:ed|ing)", "arrive", "expand(?:s|ing)?", "calculate")),
     (Cue.CONSEQUENCE, _cue("compute", "conclude", "derive", "developed", "evaluated", "obtains as", "result")),
 ]
+_DENIAL = re.compile(
+    r"(?:\bnot|n't|\bnever)(?: \w+){0,3} (?:true|case|hold|follow|imply|mean|have|write|conclude|say|claim|assume)\b"
+    r"[^.;]{0,20}$|\b(?:wrong|false|incorrect(?:ly)?|mistake|tempting|tempted|whether)\b[^.;]{0,40}$"
+)
 _LISTS = re.compile(r"\s*,?\s*(and|or|as well as|i\.e\. ?,?)?\s*")
 _GOES_ON = re.compile(r"\s*(,|and\b)")
 _IF_CLAUSE = re.compile(r"\b[Ii]f\b.*?\bthen\b")
@@ -106,6 +111,8 @@ def cue_of(words: str, restricts: bool = False) -> Cue:
     words = words.lower()
     if not words.strip():
         return Cue.NONE
+    if _DENIAL.search(words):
+        return Cue.DENIAL
     if re.search(r"\b(?:such that|s\.t\.)\W*$", words):
         return Cue.DEFINITION if restricts else Cue.CONSEQUENCE
     found = [

@@ -85,7 +85,7 @@ def claim_of(pending: Pending) -> Claim:
     if (first.loose or first.reader.looked_ahead) and not doubt:
         from derive.read.doubts import doubt_of
 
-        doubt, names = doubt_of(first, pending.step, pending.later)
+        doubt, names = doubt_of(first, readings.step, pending.later or readings.step is not pending.step)
     return replace(
         base,
         reading=first.reading,
@@ -130,6 +130,11 @@ class _Readings:
         if not self.usual.reading.goals and self.usual.reader.ambiguities:
             fitting = (other for other in self._attempts() if other.reading.goals and not self._proviso(other))
             self.first = next((other for other in fitting if not self._is_fallback(other)), self.usual)
+
+        if self.first.reading.unreadable and pending.resumes is not None:
+            resumed = self.step._replace(left=pending.resumes)
+            if (other := attempt(resumed, self.setting, {})).reading.goals:
+                self.step, self.usual, self.first = resumed, other, other
 
     def _dormant(self) -> frozenset[str]:
         scope = self.pending.setting.scope
@@ -199,7 +204,7 @@ class _Readings:
         if self.first.reading.goals:
             from derive.read.provisos import with_provisos
 
-            yield from with_provisos(self.first.reading, self.first.loose)
+            yield from with_provisos(self.first.reading, self.first.loose, setting.usage.ready().rectangular)
             yield from self._with_recent(choices)
 
     def _with_local_letters(self) -> Iterator[Reading]:

@@ -16,6 +16,19 @@ def family_key(name: Syntax) -> str:
     return name.key if index_of(name) is None else template_key(name)
 
 
+def untransposed(syntax: Syntax) -> Syntax | None:
+    transposes = syntax.kind is Kind.PRIME or (syntax.kind is Kind.SUP and syntax.children[1].key in TRANSPOSES)
+    return syntax.children[0] if transposes else None
+
+
+def gram_of(first: Syntax, second: Syntax) -> Syntax | None:
+    """The `X` of `X^T X` or of `X X^T`."""
+    for name, other in ((first, second), (second, first)):
+        if is_name(name) and (base := untransposed(other)) is not None and base.key == name.key:
+            return name
+    return None
+
+
 class Usage:
     """Sets of keys. It is gathered on first use, since declared documents never ask."""
 
@@ -23,6 +36,7 @@ class Usage:
         self.expressions = list(expressions)
         self.gathered = False
         self.transposed: set[str] = set()  # so a vector or a matrix
+        self.rectangular: set[str] = set()  # written beside its own transpose, as nobody writes a symmetric matrix
         self.scalars: set[str] = set()
         self.sizes: set[str] = set()
         self.values: Counter[str] = Counter()  # used with no bracket after it
@@ -38,10 +52,11 @@ class Usage:
             nodes = [node for expression in self.expressions for node in expression.walk()]
             self.writes_transposes = any(n.kind is Kind.SUP and n.children[1].key in TRANSPOSES for n in nodes)
             for expression in self.expressions:
-                self._visit(expression, frozenset(), averaged=False)
+                # A name that is only mentioned in a sentence is not thereby shown to be constant.
+                self._visit(expression, frozenset(), averaged=is_name(expression))
             for names in sorted(self._averaged, key=len):
-                if not names & self.random:
-                    self.random |= names if len(names) == 1 else names - self._outside
+                if not any(name in self.random or name.upper() in self.random for name in names):
+                    self.random |= names - self._outside
             for member in [node for node in nodes if node.key in self.random and index_of(node) is not None]:
                 if template_key(member) in self.families:
                     self.random |= {template_key(member), member.children[0].key}
@@ -85,6 +100,9 @@ class Usage:
 
     def _note_operands(self, syntax: Syntax) -> None:
         first = syntax.children[0] if syntax.children else syntax
+        for pair in zip(syntax.items, syntax.items[1:], strict=False):
+            if (name := gram_of(*pair)) is not None:
+                self.rectangular.add(name.key)
         if syntax.kind is Kind.SUP and syntax.children[1].key in TRANSPOSES:
             self._note_transposed(first)
         elif syntax.kind is Kind.PRIME and not self.writes_transposes:
@@ -115,6 +133,7 @@ class Usage:
     def _note_average(self, operand: Syntax) -> None:
         for part in operand.children[:2] if operand.marks[:1] == (",",) else operand.children[:1] or (operand,):
             names = {name.key for name in names_in(part) if not vocabulary.is_operator(name.core)}
+            self.random |= names if is_name(part) else set()
             self._averaged.append(names - {"E", "T", "e", "\\top"})
 
 

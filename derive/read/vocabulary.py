@@ -77,6 +77,7 @@ LAWS = {
 BARE_WORDS = re.compile(
     r"(?:[Vv]ar|[Cc]ov|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|Gamma|Beta|Poisson)$"
 )
+NOISE_LETTERS = frozenset(["\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"])
 CONSTANT_WORDS = frozenset(["const", "const.", "constant", "cst"])
 
 PROPERTIES = {
@@ -145,6 +146,10 @@ _LETTER = re.compile(r"((?:\\[a-z]+\{)*)(\\[a-zA-Z]+|.)")
 def letter_of(name: str) -> str:
     found = _LETTER.match(name)
     return found[2] if found else ""
+
+
+def is_decorated_key(name: str) -> bool:
+    return plain(name) != letter_of(name)
 
 
 def is_capital(name: str) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from derive.tree.shapes import SCALAR, Shape, Size
@@ -16,7 +16,22 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
+    """A dataclass with one shared constructor: generating methods for each class would double the start-up time."""
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    record: Any = dataclass(init=False, eq=False, repr=False)(cls)
+    names: tuple[str, ...] = record.__match_args__
+
+    def initialise(self: Any, *parts: Any, span: Span | None = None, **named: Any) -> None:
+        if len(parts) < len(names):
+            parts += tuple([named.pop(name) if name in named else getattr(cls, name) for name in names[len(parts) :]])
+        if named or len(parts) > len(names):
+            raise TypeError(f"{cls.__name__} takes {', '.join(names)}")
+        state = self.__dict__
+        state.update(zip(names, parts, strict=True), span=span, parts=parts, _hash=hash((cls, parts)))
+        state["shape"] = self.checked_shape()
+
+    record.__init__ = initialise
+    return cls
 
 
 @node
@@ -31,14 +46,11 @@ class Expr:
     parts: tuple[Any, ...] = field(init=False)
     scoped: ClassVar[tuple[str, ...]] = ()
 
-    def __post_init__(self) -> None:
-        state = self.__dict__
-        state["parts"] = parts = tuple([state[name] for name in field_names(self)])
-        state["shape"] = self.checked_shape()
-        state["_hash"] = hash((type(self), parts))
-
     def checked_shape(self) -> Shape:
         return SCALAR
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a tree cannot be changed")
 
     def __hash__(self) -> int:
         return self.__dict__["_hash"]  # type: ignore[no-any-return]
@@ -57,7 +69,7 @@ class Expr:
     def bound(self) -> tuple[Symbol, ...]:
         return ()
 
-    @property
+    @cached_property
     def children(self) -> tuple[Expr, ...]:
         return tuple(expressions_in(self.parts))
 
@@ -71,20 +83,22 @@ class Expr:
         twin.__dict__.update(self.__dict__, span=span)
         return twin
 
-    @property
+    @cached_property
     def free(self) -> tuple[Symbol, ...]:
         """The free symbols, size letters included, each after those that its shape and law mention."""
-        state = self.__dict__
-        if "_free" not in state:
-            state["_free"] = tuple(dict.fromkeys(self.find_free()))
-        return state["_free"]  # type: ignore[no-any-return]
+        found = self.find_free()
+        return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
-    def find_free(self) -> Iterator[Symbol]:
-        yield from (size_symbol(letter) for size in self.shape for letter in size.letters)
+    def find_free(self) -> list[Symbol]:
+        found = [*_size_symbols(self.shape)]
+        if not self.scoped:
+            for child in self.children:
+                found += child.free
+            return found
         for name, part in zip(field_names(self), self.parts, strict=True):
             hidden = self.bound if name in self.scoped else ()
-            for child in expressions_in(part):
-                yield from (symbol for symbol in child.free if symbol not in hidden)
+            found += [symbol for child in expressions_in((part,)) for symbol in child.free if symbol not in hidden]
+        return found
 
     @property
     def random(self) -> tuple[Symbol, ...]:
@@ -95,12 +109,14 @@ def field_names(expression: Expr) -> tuple[str, ...]:
     return expression.__match_args__
 
 
-def expressions_in(part: object) -> Iterator[Expr]:
-    if isinstance(part, Expr):
-        yield part
-    elif type(part) is tuple:
-        for item in part:
-            yield from expressions_in(item)
+def expressions_in(parts: tuple[Any, ...]) -> list[Expr]:
+    found: list[Expr] = []
+    for part in parts:
+        if isinstance(part, Expr):
+            found.append(part)
+        elif type(part) is tuple:
+            found += expressions_in(part)
+    return found
 
 
 def map_expressions(part: Any, change: Callable[[Expr], Expr]) -> Any:
@@ -162,10 +178,8 @@ class Symbol(Expr):
     def checked_shape(self) -> Shape:
         return self.declared_shape
 
-    def find_free(self) -> Iterator[Symbol]:
-        yield from map(size_symbol, self.count.letters if self.count else ())
-        yield from super().find_free()
-        yield self
+    def find_free(self) -> list[Symbol]:
+        return [*map(size_symbol, self.count.letters if self.count else ()), *super().find_free(), self]
 
     def __repr__(self) -> str:
         return self.name + "′" * self.copy
@@ -175,3 +189,8 @@ class Symbol(Expr):
 def size_symbol(letter: str) -> Symbol:
     """The one symbol that stands for a letter of a `Size`."""
     return Symbol(letter, SCALAR, Property.NATURAL)
+
+
+@lru_cache(maxsize=4096)
+def _size_symbols(shape: Shape) -> tuple[Symbol, ...]:
+    return tuple(size_symbol(letter) for size in shape for letter in size.letters)

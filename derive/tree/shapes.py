@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
 Monomial = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Size:
+class Size(NamedTuple):
     """An integer polynomial in size letters, such as `n`, `n + p` or `m n`. Equal sizes compare equal."""
 
     terms: tuple[tuple[Monomial, int], ...]
@@ -27,17 +25,19 @@ class Size:
             total[monomial] = total.get(monomial, 0) + coefficient
         return Size(tuple(sorted((term for term in total.items() if term[1]), key=lambda t: (-len(t[0]), t[0]))))
 
-    def __add__(self, other: Size) -> Size:
+    def __add__(self, other: Size) -> Size:  # type: ignore[override]
         return Size.collect(self.terms + other.terms)
 
     def __sub__(self, other: Size) -> Size:
         return self + Size.of(-1) * other
 
-    def __mul__(self, other: Size) -> Size:
+    def __mul__(self, other: Size) -> Size:  # type: ignore[override]
         return Size.collect((tuple(sorted(a + b)), x * y) for a, x in self.terms for b, y in other.terms)
 
     @property
     def letters(self) -> tuple[str, ...]:
+        if len(self.terms) == 1 and len(self.terms[0][0]) < 2:
+            return self.terms[0][0]
         return tuple(dict.fromkeys(letter for monomial, _ in self.terms for letter in monomial))
 
     @property

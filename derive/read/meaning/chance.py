@@ -144,7 +144,9 @@ def average(ctx: Interpreter, kind: str, script: Syntax | None, group: Syntax) -
     settled = any(isinstance(node, Average) for operand in operands for node in walk(operand))
     if not present and not settled and ctx.undeclared:
         raise NotUnderstood(f"nothing in {group.key} is known to be random", group.span)
-    averaged = tuple(map(ctx.sizes.fit, over)) if over else present
+    averaged = tuple(map(ctx.sizes.fit, over))
+    if not averaged or (ctx.undeclared and not any(symbol in present for symbol in averaged)):
+        averaged = present
     node = {"mean": Expectation, "covariance": Covariance, "probability": Probability}[kind]
     return node(tuple(operands), averaged, given, observed)
 

@@ -18,7 +18,7 @@ from derive.read.meaning.runs import is_derivative, structured
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import is_name
 from derive.read.syntax import Kind, Syntax, cover
-from derive.read.vocabulary import CONSTANT_WORDS, TRANSPOSES, spelling
+from derive.read.vocabulary import CONSTANT_WORDS, TRANSPOSES, is_capital, spelling
 from derive.tree import (
     SCALAR,
     Call,
@@ -174,6 +174,8 @@ class Reader(Interpreter):
             return Transpose(inverse(self.square(self.value(base), Firmness.LIKELY)))
         if script.key in ("+", "\\dagger"):
             return self._pseudoinverse(syntax)
+        if self._names_block(base, script):
+            return variable(self, syntax.key)
         if is_name(syntax) and not self._is_power(base, script):
             return name_value(self, syntax)
         if script.key == "t" and not self.knows("t") and not (value := self.value(base)).shape.is_square:
@@ -201,6 +203,12 @@ class Reader(Interpreter):
         if not (value.shape.is_square or self.is_open(value)):
             return False
         return bool(self.choose("T", "", "the other meaning of ^T")) != (value.shape == SCALAR or self.is_open(value))
+
+    def _names_block(self, base: Syntax, script: Syntax) -> bool:
+        """Beside `A_{12}`, `A^{12}` is a block of another matrix, mostly of the inverse."""
+        if script.key not in ("11", "12", "21", "22") or not is_capital(base.key):
+            return False
+        return f"{base.key}_{{{script.key}}}" in self.usage.values
 
     def _is_power(self, base: Syntax, script: Syntax) -> bool:
         """Whether a superscript that looks like a label, as in `x^{(n-1)}` or `A^{NT}`, is an exponent."""

@@ -65,7 +65,13 @@ def name_value(ctx: Interpreter, name: Syntax) -> Expr:
 def _at_other_parameter(ctx: Interpreter, name: Syntax) -> Expr | None:
     """With `w_\\lambda` defined in terms of lambda, `w_{\\lambda^*}` is the same at another value."""
     script = name.children[1] if name.kind is Kind.SUB else None
-    if script is None or not is_name(script) or not ctx.knows(script.key) or script.kind is Kind.NAME and "{" not in script.key:
+    if (
+        script is None
+        or not is_name(script)
+        or not ctx.knows(script.key)
+        or script.kind is Kind.NAME
+        and "{" not in script.key
+    ):
         return None
     letter = Syntax(Kind.NAME, (), script.span, vocabulary.letter_of(script.key))
     generic = name.with_children(name.children[0], letter)
@@ -173,8 +179,12 @@ def _indexed(ctx: Interpreter, name: Syntax) -> Expr | None:
     if script is None:
         return None
     template, base = template_key(name), name.children[0]
-    if _is_index(ctx, script) and (family := ctx.entry(template)) is not None:
-        return member(ctx, template, family, script)
+    if script.key == "0" and template not in ctx.scope.entries:
+        return None
+    if _is_index(ctx, script):
+        for key in (template, vocabulary.plain(template), vocabulary.bold(template)):
+            if (family := ctx.entry(key)) is not None and (key == template or family.definition):
+                return member(ctx, key, family, script)
     parts = _index_parts(ctx, script, two=True)
     if parts is None or base.core.kind is Kind.NUMBER:
         return None
@@ -182,12 +192,16 @@ def _indexed(ctx: Interpreter, name: Syntax) -> Expr | None:
     bound = any(node.key in ctx.frame.locals for node in script.walk())
     summed = bound or template in ctx.usage.families if not ctx.knows(base.key) else True
     vectors = len(parts) == 1 and not _declared(ctx, base.key) and _has_vector_members(ctx, name)
-    if not vectors and name.kind is Kind.SUB and (whole := _whole(ctx, base, len(parts), summed, numbered)) is not None:
+    if (
+        not vectors
+        and (name.kind is Kind.SUB or bound)
+        and (whole := _whole(ctx, base, len(parts), summed, numbered)) is not None
+    ):
         if not _declared(ctx, base.key) and script.key in ctx.usage.sizes and not bound and not summed:
             return None
         if (entry := entry_of(ctx, whole, script)) is not None:
             return entry
-    if len(parts) == 1 and (bound or template in ctx.usage.families):
+    if len(parts) == 1 and not numbered and (bound or template in ctx.usage.families):
         return _row_of_capital(ctx, name, script) or member(ctx, template, None, script)
     return None
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from derive.document.events import FormulaError
 from derive.read.meaning.sizes import Firmness, Unknowns
-from derive.read.scope import Entry, Scope, is_name
+from derive.read.scope import Entry, Scope, is_model_body, is_name
 from derive.read.syntax import Kind, Syntax
 from derive.read.usage import Usage
+from derive.read.vocabulary import NOISE_LETTERS, is_capital, is_decorated_key, letter_of
 from derive.tree import ONE, SCALAR, Expr, Filled, Named, Number, Shape, Size, Symbol
 
 MAX_NODES = 50_000
@@ -54,7 +55,7 @@ class Interpreter(ABC):
         self.symbols: dict[str, Symbol] = {}
         self.guessed: set[str] = set()  # names of which nothing is said anywhere
         self.inferred: dict[str, Entry] = {}  # names known from the document, not from a declaration
-        self.looked_ahead = False
+        self.looked_ahead = self.looked_back = False
         self.size_letters: set[str] = set()
         self.extents: dict[Symbol, Size] = {}  # how far each index runs
         self.opaque_shapes: dict[str, Shape] = {}
@@ -62,6 +63,7 @@ class Interpreter(ABC):
         self.functions: dict[str, Named] = {}
         self.unfolding: list[str] = []
         self.averaging = 0
+        self.random_matters = True
         self.assumed = 0  # counts guesses and choices, so that a meaning that rests on none can be kept
         self.nodes = 0
         self.copies = 0
@@ -99,13 +101,26 @@ class Interpreter(ABC):
         if entry.others:
             versions = (entry, *entry.others)
             entry = versions[self.choose("version " + key, "", *[f"{key} as stated elsewhere"] * len(entry.others))]
-        stale = not entry.declared and entry.section < self.setting.section
-        if stale and self.choose("sections", "", "letters do not mean what they did in earlier sections"):
+        if not entry.declared and entry.section < self.setting.section and self._is_outdated(key, entry):
             return None
         self.assumed += 1
         if not entry.declared:
             self.inferred[key] = entry
         return entry
+
+    def _is_outdated(self, key: str, entry: Entry) -> bool:
+        """Plain small letters and functions are soon reused; other names usually keep their meaning."""
+        ways = "", "letters mean what they did in earlier sections", "letters do not mean what they did earlier"
+        way = self.choose("sections", *ways)
+        if entry.definition:
+            lasting = is_model_body(entry.definition) or (
+                not key.endswith("()") and (is_decorated_key(key) or is_capital(key))
+            )
+        else:
+            lasting = entry.law is None or letter_of(key) in NOISE_LETTERS
+        forgotten = way == 2 or (way == 0 and not lasting)
+        self.looked_back |= not forgotten and entry.definition is not None
+        return forgotten
 
     def knows(self, key: str) -> bool:
         return key in self.frame.locals or key in self.frame.shadows or self.entry(key) is not None

@@ -10,7 +10,7 @@ from dataclasses import replace
 from derive.read import vocabulary
 from derive.read.meaning.interpreter import Frame, Interpreter, NotUnderstood
 from derive.read.meaning.sizes import Firmness, is_unknown, scalar_properties
-from derive.read.scope import Definition, Entry, function_key, is_name, is_square_of_name, names_in
+from derive.read.scope import Definition, Entry, function_key, is_model_body, is_name, is_square_of_name, names_in
 from derive.read.syntax import Kind, Syntax
 from derive.tree import (
     INFINITY,
@@ -29,6 +29,7 @@ from derive.tree import (
     Opaque,
     Power,
     Property,
+    Rows,
     Shape,
     ShapeError,
     Symbol,
@@ -84,11 +85,12 @@ def _meaning(ctx: Interpreter, key: str, entry: Entry) -> Expr:
 def is_model(ctx: Interpreter, entry: Entry) -> bool:
     """Whether it is like `y = X\\beta + \\varepsilon`: data, which stay fixed when the parameter varies."""
     definition = entry.definition
-    if entry.declared or definition is None or definition.parameters or definition.body.kind is not Kind.SUM:
+    if entry.declared or definition is None or definition.body.kind is not Kind.SUM:
         return False
-    noise = definition.body.children[-1]
-    stated = ctx.scope.entries.get(noise.key)
-    return is_name(noise) and (stated is None or stated.definition is None)
+    last = ctx.scope.entries.get(definition.body.children[-1].key, Entry())
+    return last.definition is None and (
+        is_model_body(definition) or (last.law is not None and not definition.parameters)
+    )
 
 
 def variable(ctx: Interpreter, key: str, entry: Entry | None = None) -> Symbol:
@@ -101,10 +103,22 @@ def variable(ctx: Interpreter, key: str, entry: Entry | None = None) -> Symbol:
             ctx.size_letters.add(key)
             ctx.symbols[key] = size_symbol(key)
         else:
-            shape, law = shaped_law(ctx, key, entry)
+            shape, law = (
+                shaped_law(ctx, key, entry) if ctx.random_matters or entry.declared else _lawless(ctx, key, entry)
+            )
             properties = scalar_properties(entry.properties) if shape == SCALAR else entry.properties
             ctx.symbols[key] = Symbol(key, shape, properties, law)
     return ctx.sizes.fit(ctx.symbols[key])
+
+
+def _lawless(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | None]:
+    """In plain algebra a law says no more than a shape, unless it also bounds the values."""
+    try:
+        shape, law = shaped_law(ctx, key, entry)
+    except (ShapeError, NotUnderstood):
+        return shape_of(ctx, key, entry), None
+    kind = law.law.kind if isinstance(law, Rows) else law.kind if isinstance(law, Law) else None
+    return shape, None if kind in (LawKind.NORMAL, LawKind.MATRIX_NORMAL, LawKind.MOMENTS, LawKind.ANY) else law
 
 
 def shaped_law(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | None]:
