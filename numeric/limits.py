@@ -47,7 +47,7 @@ def is_obstacle(error: Exception) -> bool:
 def limit_from_above(arithmetic: Arithmetic, function: Function, scale_bits: int = 0) -> Value:
     """Of function(t) as t falls to 0. Samples count only once t is well below 2^-scale_bits."""
     try:
-        return _by_series(arithmetic, function)
+        return _by_series(arithmetic, function, scale_bits)
     except Unsupported as error:
         if arithmetic.symbolic or not is_obstacle(error):
             raise
@@ -63,7 +63,7 @@ def limit_from_above(arithmetic: Arithmetic, function: Function, scale_bits: int
 def limit_of_sequence(arithmetic: Arithmetic, term: Function, scale_bits: int) -> Value:
     """Of term(n) as the integer n grows."""
     try:
-        return _by_series(arithmetic, lambda t: term(t.reciprocal()))
+        return _by_series(arithmetic, lambda t: term(t.reciprocal()), scale_bits)
     except Divergent:
         raise
     except (Undefined, Unsupported) as error:
@@ -80,10 +80,10 @@ def limit_of_sequence(arithmetic: Arithmetic, term: Function, scale_bits: int) -
     return extrapolated(arithmetic, {n: term(fmpq(n)) for n in RICHARDSON_NODES})
 
 
-def _by_series(arithmetic: Arithmetic, function: Function) -> Value:
+def _by_series(arithmetic: Arithmetic, function: Function, scale_bits: int) -> Value:
     ramification, lengths = 1, list(SERIES_LENGTHS)
     while True:
-        expansion = Expansion(arithmetic, lengths[0] * ramification)
+        expansion = Expansion(arithmetic, lengths[0] * ramification, scale_bits=scale_bits)
         try:
             return _constant_terms(expansion, function(expansion.monomial(ramification)))
         except TooShort:

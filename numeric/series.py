@@ -49,10 +49,14 @@ class Ramified(NoExpansion):
 
 
 class Expansion:
-    """What the series in one t share. `smooth` series must also be valid for negative t."""
+    """What the series in one t share. `smooth` series must also be valid for negative t.
 
-    def __init__(self, arithmetic: Arithmetic, terms: int, smooth: bool = False) -> None:
+    `scale_bits` is the length of the numbers that go into them: a true coefficient can be about that many bits small.
+    """
+
+    def __init__(self, arithmetic: Arithmetic, terms: int, smooth: bool = False, scale_bits: int = 0) -> None:
         self.arithmetic, self.terms, self.smooth, self.level = arithmetic, terms, smooth, next_level()
+        self.negligible_bits = max(2 * arithmetic.bits // 3, 2 * scale_bits + 32)
 
     def monomial(self, power: int) -> Series:
         return Series(self, power, [ONE], inf)
@@ -60,7 +64,7 @@ class Expansion:
     def series(self, x: Scalar) -> Series:
         if type(x) is Series and x.level == self.level:
             return x
-        return Series(self, 0, [fmpq(x) if type(x) is int else x], inf)
+        return Series(self, 0, [x], inf)
 
     def coefficient(self, x: Scalar, power: int) -> Scalar:
         series = self.series(x)
@@ -76,7 +80,7 @@ class Expansion:
             return False
         if not may_vanish(x):
             return False
-        if magnitude(x) > arb(2) ** (-2 * self.arithmetic.bits // 3):
+        if magnitude(x) > arb(2) ** -self.negligible_bits:
             raise Imprecise("a coefficient of a series cannot be told from zero")
         self.arithmetic.estimated = True
         return True

@@ -19,6 +19,7 @@ from numeric.values import (
     as_integer,
     dimensions,
     divide,
+    effort,
     enclosure,
     entries,
     filled,
@@ -37,6 +38,7 @@ from numeric.values import (
 
 MAX_SIZE = 64
 MAX_ROOT_DEGREE = 8
+CLUSTER_BITS = 200
 
 
 def is_symmetric(value: Value) -> bool:
@@ -59,11 +61,25 @@ def _require_symmetric(value: Value) -> None:
         raise Undefined("a matrix is not symmetric")
 
 
-def _real_roots(arithmetic: Arithmetic, polynomial: fmpq_poly) -> list[Scalar]:
+def _is_clustered(polynomial: fmpq_poly) -> bool:
+    """The discriminant is the product of the squared gaps between the roots."""
+    degree = polynomial.degree()
+    if polynomial.numer().height_bits() < CLUSTER_BITS:
+        return False
+    monic = polynomial / polynomial[degree]
+    sum_of_squares = arb(monic[degree - 1] ** 2 - 2 * monic[degree - 2])
+    gaps = arb(monic.discriminant()) / sum_of_squares ** (degree * (degree - 1) // 2)
+    return not gaps > arb(2) ** -(CLUSTER_BITS + 6 * degree**2)
+
+
+def _real_roots(arithmetic: Arithmetic, polynomial: fmpq_poly) -> list[Scalar] | None:
+    """None if some lie so close together that to isolate them would take seconds."""
     roots: list[Scalar] = []
     for factor, multiplicity in polynomial.factor()[1]:
         if factor.degree() == 1:
             roots += [-factor[0] / factor[1]] * multiplicity
+        elif _is_clustered(factor):
+            return None
         else:
             isolated: list[Any] = factor.complex_roots()
             roots += [arithmetic.inexact(root.real) for root, _ in isolated] * multiplicity
@@ -81,9 +97,9 @@ def eigenvalues(arithmetic: Arithmetic, value: Value) -> list[Scalar]:
     _require_symmetric(value)
     if type(value) is Dual:
         return [_moved_eigenvalue(value, at) for at in eigenvalues(arithmetic, value.value)]
-    if type(value) is fmpq_mat:
-        found = _real_roots(arithmetic, value.charpoly())
-    else:
+    arithmetic.spend(10 + dimensions(value)[0] ** 2 * effort(value))
+    found = _real_roots(arithmetic, value.charpoly()) if type(value) is fmpq_mat else None
+    if found is None:
         found = arithmetic.diagonalise(rows_of(value))[0]
     return sorted(found, key=lambda x: enclosure(x).mid())
 
@@ -113,16 +129,17 @@ def matrix_power(arithmetic: Arithmetic, value: Value, exponent: Scalar) -> Valu
     if dimensions(value) == (1, 1):
         return arithmetic.power(value, exponent)
     _require_symmetric(value)
-    if type(value) is fmpq_mat:
-        return _power_by_interpolation(arithmetic, value, exponent)
+    if (direct := _power_by_interpolation(arithmetic, value, exponent)) is not None:
+        return direct
     if type(exponent) is not fmpq or exponent.q > MAX_ROOT_DEGREE:
-        raise Unsupported("this power is computed only for a matrix with rational entries")
+        raise Unsupported("this power of a matrix is not computed")
     return linear.power(_root(arithmetic, value, int(exponent.q)), int(exponent.p))
 
 
-def _power_by_interpolation(arithmetic: Arithmetic, value: fmpq_mat, exponent: Scalar) -> Value:
-    """Lagrange's polynomial through the distinct eigenvalues."""
-    roots = _real_roots(arithmetic, value.minpoly())
+def _power_by_interpolation(arithmetic: Arithmetic, value: Value, exponent: Scalar) -> Value | None:
+    """Lagrange's polynomial through the distinct eigenvalues, if the matrix is exact and they can be isolated."""
+    if type(value) is not fmpq_mat or (roots := _real_roots(arithmetic, value.minpoly())) is None:
+        return None
     if any(sign(root) < 0 for root in roots):
         raise Undefined("a matrix with a fractional power is not positive semidefinite")
     size = value.nrows()
@@ -139,8 +156,8 @@ def _power_by_interpolation(arithmetic: Arithmetic, value: fmpq_mat, exponent: S
 
 
 def _root(arithmetic: Arithmetic, value: Value, degree: int) -> Value:
-    if type(value) is fmpq_mat:
-        return _power_by_interpolation(arithmetic, value, fmpq(1, degree))
+    if (direct := _power_by_interpolation(arithmetic, value, fmpq(1, degree))) is not None:
+        return direct
     if type(value) is Dual:
         # The tangent solves dA = Σ Xⁱ dX X^(q-1-i).
         root = _root(arithmetic, value.value, degree)

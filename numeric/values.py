@@ -48,9 +48,11 @@ class Extension:
         return self.times(-ONE)
 
     def __add__(self, other: Scalar) -> Scalar:
+        other = fmpq(other) if type(other) is int else other
         return other.plus(self) if level(other) > self.level else self.plus(other)
 
     def __mul__(self, other: Scalar) -> Scalar:
+        other = fmpq(other) if type(other) is int else other
         return other.times(self) if level(other) > self.level else self.times(other)
 
     __radd__ = __add__

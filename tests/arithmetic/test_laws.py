@@ -77,6 +77,12 @@ def test_inverse_and_determinant(scalars):
     assert vanishes(linear.determinant(multiply(a, b)) - linear.determinant(a) * linear.determinant(b))
 
 
+def test_plain_integers_mix_with_every_scalar(scalars):
+    sample, vanishes = scalars
+    x = sample(1, 1)
+    assert vanishes(2 * (x + 1) - x - x - 2)
+
+
 def test_a_row_times_a_column_is_a_scalar(scalars):
     sample, vanishes = scalars
     u, v = sample(3, 1), sample(3, 1)

@@ -150,6 +150,11 @@ def test_exact_numbers_pay_for_their_length():
         evaluate(tower, {x: fmpq_mat([[3]])})
 
 
+def test_eigenvalues_in_a_tight_cluster():
+    assert compared(r"\lambda_{\max}(S + 10^{300} I) - 10^{300} = \lambda_{\max}(S)", DECLARATIONS, VALUES).holds
+    assert compared(r"((S + 10^{300} I)^{1/2})^2 = 10^{300} I", DECLARATIONS, VALUES).truth is Truth.FALSE
+
+
 def test_a_huge_matrix_is_refused():
     with pytest.raises(Unsupported, match="entries"):
         compared(r"\operatorname{tr}(I_n) = n", [r"n \in \mathbb{N}"], {"n": 10**9})
