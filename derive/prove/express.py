@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from fractions import Fraction
 from itertools import groupby
-from math import lcm
 
 from flint import fmpq
 
 from derive import tree
-from derive.prove.kernel.scalars import ONE, Scalar, factored
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.definite import primitive
 from derive.prove.rules.linear import bound_by
-from derive.prove.rules.signs import NONPOSITIVE
+from derive.prove.rules.signs import NEGATIVE, POSITIVE
 from derive.prove.rules.world import World
 from derive.tree import Expr, Function, LawKind, Operation, Operator, Property, Symbol
 
@@ -84,16 +83,20 @@ class Writer:
         """Whether the product is negated, and the product without its sign. Traces and sums follow the fraction."""
         number, factors = factored(value)
         above, below, after = list[Expr](), list[Expr](), list[Expr]()
+        exponent = ZERO
         for factor, count in factors:
-            scale = fmpq(lcm(*(int(c.q) for c in factor.top.values())))
-            if not factor.is_term and not self.world.signs.of(factor) & ~NONPOSITIVE:
-                scale = -scale
-            number /= scale**count
-            written = _raised(self._polynomial(factor * scale), abs(count))
+            if factor.is_term and (atom := self.world.atoms[factor.atoms[0]]).kind == "exp":
+                exponent += atom.arguments[0].scalar * count
+                continue
+            signs, mixed = self.world.signs.of(factor), min(factor.top.values()) < 0
+            if mixed and (not signs & POSITIVE or (signs & NEGATIVE and number < 0 and count % 2)):
+                factor, number = -factor, -number if count % 2 else number
+            written = _raised(self._polynomial(factor), abs(count))
             wide = any(
                 self.world.atoms[code].kind not in ("symbol", "variable", "pi", "power") for code in factor.atoms
             )
             (below if count < 0 else after if wide else above).append(written)
+        after += [tree.Call(Function.EXP, (self.scalar(exponent),))] if exponent else []
         above[:0] = [tree.number(abs(int(number.p)))] * (abs(number.p) != 1)
         below[:0] = [tree.number(int(number.q))] * (number.q != 1)
         front: list[Expr] = [tree.Quotient(_product(above), _product(below))] if below else above

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from derive import tree
+from derive.prove.kernel.scalars import ONE
 from derive.prove.kernel.words import Matrix
-from derive.prove.rules.powers import tidied
+from derive.prove.rules.powers import merged, tidied
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, Declared, World
 from derive.tree import Expr, Property, Relation, Sign
 
-MAX_SHOWN_FACTS = 6
+MAX_SHOWN_STEPS = 5
 _WORDS = (
     (Property.PROJECTION, "a projection"),
     (Property.POSITIVE_DEFINITE, "positive definite"),
@@ -31,14 +32,6 @@ _WORDS = (
     (Property.NONNEGATIVE, "nonnegative"),
     (Property.NONZERO, "nonzero"),
 )
-_VERBS = (
-    (tree.Derivative, "Differentiating"),
-    (tree.Average, "Averaging over one variable at a time"),
-    (tree.Limit, "Passing to the limit"),
-    (tree.Optimum, "At the optimum"),
-    (tree.Integral, "Integrating"),
-    (Expr, "Summing"),
-)
 
 
 def _latex(world: World, part: Expr | Matrix) -> str:
@@ -47,7 +40,7 @@ def _latex(world: World, part: Expr | Matrix) -> str:
     if isinstance(part, Matrix):
         from derive.prove.express import Writer
 
-        part = Writer(world).matrix(part)
+        part = Writer(world).matrix(part.with_coefficients(lambda factor: merged(world, factor)))
     return latex(part)
 
 
@@ -62,7 +55,7 @@ def _sources(world: World) -> list[str]:
     sources: list[Hashable] = [*world.uses, *(world.sources[fact] for fact in sorted(world.applied))]
     declared: dict[tree.Symbol, Property] = {}
     for source in sources:
-        if isinstance(source, Declared):
+        if isinstance(source, Declared) and source.symbol in world.symbols:
             used = source.property
             if source.symbol.shape.is_square and used & Property.INVERTIBLE:
                 used |= Property.INVERTIBLE
@@ -78,6 +71,12 @@ def _sources(world: World) -> list[str]:
                 words.append(word)
                 said |= wanted
         lines += [f"{symbol.name} is {' and '.join(words)}"] * bool(words)
+    if laws := [
+        n.atom.label[0] for n in world.noises.values() if isinstance(n.atom.label, tuple) and not n.atom.label[0].copy
+    ]:
+        from derive.printing import declaration
+
+        lines += [declaration(symbol).removeprefix("let ") for symbol in dict.fromkeys(laws)]
     return lines + [_latex(world, source) for source in dict.fromkeys(sources) if isinstance(source, Relation)]
 
 
@@ -89,21 +88,47 @@ def leaned_on(world: World) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str
     return uses, tuple(map(str, cites)), conditions
 
 
+def _equation(world: World, fact: Matrix, lead: str | None = None) -> tuple[Matrix, Matrix]:
+    """A fact with its leading word on the left, or else with its constant on the right."""
+    left = (
+        {lead: fact.terms[lead]}
+        if lead in fact.terms and lead is not None
+        else {w: c for w, c in fact.terms.items() if w or len(fact.terms) == 1}
+    )
+    return Matrix(world, fact.shape, left), Matrix(world, fact.shape, left) - fact
+
+
+def _rewriting(world: World, name: str, value: Matrix) -> Iterator[Condition]:
+    """How one side reaches its normal form: the words one rule at a time, and then the traces."""
+    for step in world.search.rewrite(value)[:MAX_SHOWN_STEPS] if world.facts else ():
+        rule = world.expanded([step._replace(factor=ONE, left="", right="")])
+        lead = next((word for word in rule.terms if word and step.left + word + step.right in value.terms), None)
+        value -= world.expanded([step])
+        yield Condition(f"Since $#1 = #2$, the {name} side becomes $#3$.", (*_equation(world, rule, lead), value))
+    traces = [atom for atom in value.atoms if atom.code in world.solved][:MAX_SHOWN_STEPS]
+    for atom in traces:
+        how = "Rotating and rewriting" if atom.kind == "trace" else "By the assumptions"
+        yield Condition(how + ", $#1 = #2$.", (atom.value, world.reduced(atom.value)))
+
+
 def steps(world: World, relation: Relation, sides: Sequence[Matrix]) -> tuple[str, ...]:
-    story = [
-        Condition(f"{next(verb for kind, verb in _VERBS if isinstance(node, kind))}, $#1 = #2$.", (node, value))
-        for node, value in world.worked_out.items()
-        if not isinstance(node, tree.Probability)
-    ]
-    for name, side, value in zip(("left", "right"), (relation.left, relation.right), sides, strict=False):
-        if tree.bare(side) not in world.worked_out and _latex(world, side) != _latex(world, value):
+    story = []
+    applied = [(world.facts[at], world.sources[at]) for at in sorted(world.applied)]
+    for at, (fact, source) in enumerate(applied[: 2 * MAX_SHOWN_STEPS]):
+        if fact.T not in [earlier for earlier, _ in applied[:at]]:
+            story.append(
+                Condition(("By assumption" if source else "By definition") + ", $#1 = #2$.", _equation(world, fact))
+            )
+    story += world.story if relation.sign is Sign.EQUAL else []
+    worked_out = [sentence.parts[0] for sentence in world.story if sentence.parts]
+    named = list(zip(("left", "right"), (relation.left, relation.right), sides, strict=False))
+    for name, side, value in named:
+        if tree.bare(side) not in worked_out and _latex(world, side) != _latex(world, value):
             story.append(Condition(f"Multiplied out, the {name} side is $#1$.", (value,)))
-    facts = [world.facts[at] for at in sorted(world.applied)]
-    facts = [fact for at, fact in enumerate(facts) if fact.T not in facts[:at]][:MAX_SHOWN_FACTS]
-    for fact in facts:
-        constant = world.lift(-fact.scalar, fact.shape) if len(fact.terms) > 1 else fact - fact
-        story.append(Condition("Rewrite with $#1 = #2$.", (fact + constant, constant)))
-    story += world.story
-    if relation.sign is Sign.EQUAL:
-        story.append(Condition("Both sides are then $#1$.", (tidied(world, sides[1]),)))
-    return tuple(_filled(world, sentence) for sentence in story)
+        story += _rewriting(world, name, value) if relation.sign is Sign.EQUAL else []
+    story += (
+        [Condition("So both sides are $#1$.", (tidied(world, sides[1]),))]
+        if relation.sign is Sign.EQUAL
+        else world.story
+    )
+    return tuple(dict.fromkeys(_filled(world, sentence) for sentence in story))

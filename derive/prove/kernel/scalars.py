@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -175,6 +175,12 @@ class Scalar:
         return fmpq(0) if not self.top else self.top.get(0) if self.is_term else None
 
     @property
+    def number(self) -> fmpq:
+        """What to divide by to leave coprime integer coefficients on top, the leading one positive."""
+        size = reduce(fmpq.gcd, self.top.values(), fmpq(0))
+        return size if self.top[max(self.top)] > 0 else -size
+
+    @property
     def atoms(self) -> tuple[int, ...]:
         if self._atoms is None:
             self._atoms = tuple(
@@ -238,7 +244,7 @@ ZERO, ONE = Scalar.of(0), Scalar.of(1)
 
 @lru_cache(maxsize=1 << 12)
 def factored(value: Scalar) -> tuple[fmpq, tuple[tuple[Scalar, int], ...]]:
-    """A number, and monic irreducible polynomials with their exponents."""
+    """A number, and irreducible polynomials whose `number` is 1, with their exponents."""
     if not value:
         return fmpq(0), ()
     content = _content(value.top)
@@ -251,5 +257,8 @@ def factored(value: Scalar) -> tuple[fmpq, tuple[tuple[Scalar, int], ...]]:
             if not any(exponent == 1 and atoms.count(atom) == 1 for atom, exponent in uses):
                 atoms, (whole,) = _to_flint(part)
                 pieces = [(_from_flint(atoms, piece), int(count)) for piece, count in whole.factor()[1]]
-            factors += [(Scalar(piece) * (1 / piece[max(piece)]), side * count) for piece, count in pieces]
-    return value.top[max(value.top)], tuple(factors)
+            factors += [(Scalar(piece) * (1 / Scalar(piece).number), side * count) for piece, count in pieces]
+    number = value.top[max(value.top)]
+    for factor, exponent in factors:
+        number /= factor.top[max(factor.top)] ** exponent
+    return number, tuple(factors)

@@ -49,6 +49,7 @@ def check(goal: Goal, searcher: Callable[[Facts], Search], method: Method, expla
             world.obstacle, world.story = "", []
             sides = _established(world, goal.relation)
             if sides is not None:
+                world.steps = 0  # the budget starts afresh for the report
                 proof = Proof(*report.leaned_on(world), report.steps(world, goal.relation, sides) if explain else ())
                 if goal.assumptions:
                     from derive.prove.rules.consistency import require_consistent

@@ -6,7 +6,6 @@ trace atom in the coefficient. Every atom stands for a value that is defined whe
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from derive.prove.kernel.errors import Abandoned
@@ -18,12 +17,8 @@ MAX_STEPS = 150_000
 MAX_ATOMS = 1500
 MAX_WORD = 200
 
-# A letter's code tells whether it is a column or a row, and whether it can fuse with a neighbour.
-_PAGE = 0x1000
-_PLAIN, _COLUMN, _ROW = "[\u1000-\u1fff\u4000-\u4fff]", "[\u2000-\u2fff\u5000-\u5fff]", "[\u3000-\u3fff\u6000-\u6fff]"
-FIRST_FUSING = "\u4000"
-_CLOSED = re.compile(f"{_ROW}{_PLAIN}*{_COLUMN}")
-_FIRST_ROW = re.compile(_ROW)
+# Letters that can fuse with a neighbour have the higher codes. ASCII is left free for markers.
+_FIRST_PLAIN, FIRST_FUSING = "\u1000", "\u4000"
 
 
 class Atom:
@@ -114,6 +109,7 @@ class Ring:
         self.shapes: dict[str, Shape] = {}
         self.flips: dict[int, int] = {}
         self.steps = 0
+        self._forms: dict[int, str] = {}  # whether each letter is a column, a row or a matrix
         self._settled: dict[str, dict[str, Scalar] | None] = {"": None}
         self._traces: dict[str, Scalar] = {}
 
@@ -148,9 +144,9 @@ class Ring:
         return self.interned[key]
 
     def _letter(self, atom: Atom, shape: Shape, fusing: bool) -> str:
-        page = (2 if shape.columns == UNIT_SIZE else 3 if shape.rows == UNIT_SIZE else 1) + 3 * fusing
-        letter = chr(page * _PAGE + len(self.letters))
+        letter = chr(ord(FIRST_FUSING if fusing else _FIRST_PLAIN) + len(self.letters))
         self.letters[letter], self.shapes[letter] = atom, shape
+        self._forms[ord(letter)] = "c" if shape.columns == UNIT_SIZE else "r" if shape.rows == UNIT_SIZE else "m"
         return letter
 
     def lift(self, value: Scalar, shape: Shape = SCALAR) -> Matrix:
@@ -202,14 +198,15 @@ class Ring:
             for at in range(len(word) - 1):
                 if min(word[at : at + 2]) >= FIRST_FUSING and (fused := self.fuse(word[at], word[at + 1])) is not None:
                     return (self.word(word[:at]) * fused * self.word(word[at + 2 :])).terms
-        if closed := _CLOSED.search(word):
-            value = self._trace_atom(min(closed[0], self.transposed(closed[0])))
-            return (self.word(word[: closed.start()] + word[closed.end() :]) * value).terms
+        forms = word.translate(self._forms)
+        if (start := forms.find("r")) >= 0 and (end := forms.find("c", start) + 1):
+            value = self._trace_atom(min(word[start:end], self.transposed(word[start:end])))
+            return (self.word(word[:start] + word[end:]) * value).terms
         return None
 
     def orientations(self, word: str) -> list[str]:
         """The words with the same trace: rotations, and those of the transpose. An inner product is not rotated."""
-        turns = range(1 if _FIRST_ROW.match(word) else len(word))
+        turns = range(1 if word[:1].translate(self._forms) == "r" else len(word))
         return [side[at:] + side[:at] for side in (word, self.transposed(word)) for at in turns]
 
     def trace(self, matrix: Matrix) -> Scalar:
@@ -221,8 +218,8 @@ class Ring:
         return total
 
     def _trace_word(self, word: str) -> Scalar:
-        if row := _FIRST_ROW.search(word):
-            return self.word(word[row.start() :] + word[: row.start()]).scalar
+        if (row := word.translate(self._forms).find("r")) >= 0:
+            return self.word(word[row:] + word[:row]).scalar
         if (
             len(word) > 1
             and min(word[0], word[-1]) >= FIRST_FUSING

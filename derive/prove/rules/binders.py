@@ -25,6 +25,16 @@ if TYPE_CHECKING:
     from derive.prove.rules.translate import Translator
 
 
+_VERBS = (
+    (tree.Derivative, "Reading off the derivative"),
+    (tree.Average, "Averaging term by term"),
+    (tree.Limit, "Passing to the limit"),
+    (tree.Optimum, "At the optimum"),
+    (tree.Integral, "Integrating"),
+    (Expr, "Running through the index"),
+)
+
+
 def bound_value(translator: Translator, node: tree.Binder | tree.Average) -> Matrix:
     world = translator.world
     if isinstance(node, tree.Average):
@@ -35,8 +45,8 @@ def bound_value(translator: Translator, node: tree.Binder | tree.Average) -> Mat
         ):
             raise Stuck("a bound variable is the size of a matrix")
         value = _binder(translator, node)
-    if not translator.values:
-        world.worked_out[node] = value
+    if not translator.values and not isinstance(node, tree.Probability):
+        world.tell(next(verb for kind, verb in _VERBS if isinstance(node, kind)) + ", $#1 = #2$.", node, value)
     return value
 
 
@@ -130,7 +140,7 @@ def _derivative(translator: Translator, node: tree.Derivative) -> Matrix:
     if not 0 < node.order <= 8:
         raise Stuck("the order of a derivative is above 8")
     for _ in range(node.order):
-        value = derivative(world, value, variable, point)
+        value = derivative(world, value, variable, point, tell=not translator.values)
     return substituted(world, value, {variable.code: point}, True)
 
 
@@ -227,6 +237,17 @@ def _average(translator: Translator, written: tree.Average) -> Matrix:
     if isinstance(node, tree.Probability):
         return _probability(translator, node)
     values, noises = drawn(translator, node, node.operands)
+    if not translator.values:
+        world.tell(
+            "The quantity to average is $#1$." if len(values) == 1 else "The two sides are $#1$ and $#2$.", *values
+        )
+        for noise in noises:
+            if noise.kind is LawKind.NORMAL and noise.atom.shape.is_column:
+                world.tell(
+                    "Here $#1$ has mean zero and covariance $#2$.",
+                    noise.atom.value,
+                    noise.parameters[0] * noise.parameters[1],
+                )
     if isinstance(node, tree.Expectation):
         return average(world, values[0], noises, defined=True)
     return covariance(world, values[0], values[-1], noises, defined=True)
@@ -240,7 +261,7 @@ def _probability(translator: Translator, node: tree.Probability) -> Matrix:
     (left, right), noises = drawn(translator, node, (event.left, event.right))
     margin = left - right if event.sign in (tree.Sign.AT_LEAST, tree.Sign.LESS) else right - left
     if margin:
-        margin *= Scalar.of(1 / abs(margin.scalar.top[max(margin.scalar.top)]))
+        margin *= Scalar.of(1 / abs(margin.scalar.number))
     codes = tuple(sorted(noise.atom.code for noise in noises if noise.atom.code in margin.free))
     atom: Atom = world.atom("probability", margin, label=(0, codes))
     atom.free -= set(codes)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
@@ -17,7 +15,7 @@ from derive.prove.rules.signs import NONZERO, POSITIVE
 from derive.prove.rules.substitution import applied, substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise, World
-from derive.tree import Function, LawKind
+from derive.tree import Function, LawKind, Symbol
 
 
 class Differential:
@@ -124,20 +122,16 @@ class Differential:
         return None
 
 
-def _against_direction(
-    world: World, value: Matrix, variable: Atom, point: Matrix | None, pair: Callable[[Matrix, Matrix], Matrix]
-) -> Matrix:
-    """The differential is linear in its direction H, so a mean over white H reads off its coefficients."""
-    direction = world.fresh("direction", shape=variable.shape)
-    change = Differential(world, variable, direction.value, point).matrix(value)
-    white = Noise(direction, LawKind.NORMAL, tuple(world.identity(size) for size in variable.shape))
-    return average(world, pair(change, direction.value), [white])
-
-
-def derivative(world: World, value: Matrix, variable: Atom, point: Matrix | None = None) -> Matrix:
+def derivative(world: World, value: Matrix, variable: Atom, point: Matrix | None = None, tell: bool = False) -> Matrix:
     """By a scalar, or the gradient of a scalar, or the Jacobian of a column. The variable stays in the result."""
     if not variable.letter:
         return tidied(world, Differential(world, variable, world.lift(ONE), point).matrix(value))
-    if value.is_scalar:
-        return _against_direction(world, value, variable, point, lambda change, direction: direction * change)
-    return _against_direction(world, value, variable, point, lambda change, direction: change * direction.T)
+    direction = world.fresh(Symbol("\\Delta", variable.shape), shape=variable.shape)
+    change = Differential(world, variable, direction.value, point).matrix(value)
+    if tell:
+        world.tell(
+            "Moving $#1$ by $#2$ changes $#3$ by $#4$, to first order.", variable.value, direction.value, value, change
+        )
+    # The change is linear in the direction, so a mean over white directions reads off its coefficients.
+    white = Noise(direction, LawKind.NORMAL, tuple(world.identity(size) for size in variable.shape))
+    return average(world, direction.value * change if value.is_scalar else change * direction.value.T, [white])

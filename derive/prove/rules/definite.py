@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from derive.prove.kernel.scalars import ONE, Scalar
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, product, total
+from derive.prove.rules.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, product, total
 from derive.prove.rules.world import Order, World
 from derive.tree import Property
 
@@ -24,13 +24,13 @@ def has_full_column_rank(world: World, word: str) -> bool:
     return all(world.has(letter, Property.FULL_COLUMN_RANK) for letter in word)
 
 
-def word_signs(world: World, word: str) -> int:
+def word_signs(world: World, word: str, by_rank: bool = True) -> int:
     """The possible signs of the eigenvalues, if the word is Xᵀ X or Xᵀ A X with a semidefinite letter A."""
     if word != world.transposed(word):
         return ANY
     half = len(word) // 2
     signs = _letter_signs(world, word[half]) if len(word) % 2 else POSITIVE
-    if signs == POSITIVE and not has_full_column_rank(world, word[len(word) - half :]):
+    if signs == POSITIVE and half and not (by_rank and has_full_column_rank(world, word[-half:])):
         signs = NONNEGATIVE
     if signs == NONNEGATIVE and Matrix(world, world.shape_of(word), {word: ONE}) in world.regular:
         return POSITIVE
@@ -51,14 +51,15 @@ def _letter_signs(world: World, letter: str) -> int:
     return NONNEGATIVE if world.has(letter, Property.POSITIVE_SEMIDEFINITE) else ANY
 
 
-def _termwise(world: World, matrix: Matrix) -> int:
-    signs = world.signs.of(Scalar.of(0))
+def _termwise(world: World, matrix: Matrix, by_rank: bool = False) -> int:
+    """Ranks are looked at last, so that a proof lists one only if it needs it."""
+    signs = NOUGHT
     for word, factor in matrix.terms.items():
-        if (part := word_signs(world, word)) == ANY or (scale := world.signs.of(factor)) & NONZERO == NONZERO:
+        if (part := word_signs(world, word, by_rank)) == ANY or (scale := world.signs.of(factor)) & NONZERO == NONZERO:
             return ANY
         world.signs.shows(factor, scale)
         signs = total(signs, product(part, scale))
-    return signs
+    return signs if by_rank or signs in (ANY, POSITIVE, NEGATIVE) else _termwise(world, matrix, True)
 
 
 def matrix_signs(world: World, matrix: Matrix) -> int:

@@ -28,9 +28,11 @@ def note_valid(world: World, kind: LawKind, parameters: Sequence[Matrix]) -> Non
     """A law is defined only where its parameters are valid."""
     if kind in _MATRIX_LAWS:
         for spread in parameters[kind is not LawKind.SECOND_MOMENT :]:
+            uses = dict(world.uses)
             if not is_semidefinite(world, spread):
                 world.grant(spread, True)
                 note_semidefinite(world, spread)
+            world.uses = uses
         return
     values = [parameter.scalar for parameter in parameters]
     if kind in (LawKind.BERNOULLI, LawKind.BINOMIAL):

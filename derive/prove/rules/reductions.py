@@ -37,7 +37,7 @@ def _scalar(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | N
 
 def _new_noise(world: World, kind: LawKind, parameters: list[Matrix]) -> tuple[Noise, Matrix]:
     law = Law(kind, tuple(number(0) for _ in parameters))
-    return bound_noise(world, Symbol("s", law=law, copy=len(world.atoms)), parameters, frozenset())
+    return bound_noise(world, Symbol("s", law=law, copy=1 + len(world.atoms)), parameters, frozenset())
 
 
 def _worked_out(world: World, value: Matrix, noise: Noise, alone: bool) -> Matrix:

@@ -46,7 +46,7 @@ def of_number(value: fmpq) -> int:
 class Signs:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.known: dict[Scalar, tuple[int, tuple[Hashable, ...]]] = {}  # of monic polynomials, with their sources
+        self.known: dict[Scalar, tuple[int, tuple[Hashable, ...]]] = {}  # of products of factors, with sources
         # Atoms written through nonnegative slack, as n = d + 2 + s after n > d + 1, so that more sums show their sign.
         self.shifts: dict[int, Scalar] = {}
         self.shift_sources: dict[int, tuple[Hashable, ...]] = {}
@@ -88,7 +88,7 @@ class Signs:
         return signs
 
     def _lookup(self, value: Scalar) -> int:
-        first = value.top[max(value.top)]
+        first = value.number
         signs, sources = self.known.get(value * (1 / first), (ANY, ()))
         self._trail += sources
         return signs if first > 0 else negated(signs)

@@ -70,7 +70,6 @@ class World(Facts):
         self.cites: dict[Theorem, None] = {}
         self.conditions: dict[Condition, None] = {}
         self.story: list[Condition] = []
-        self.worked_out: dict[Expr, Matrix] = {}
 
     def cite(self, theorem: Theorem) -> None:
         self.cites[theorem] = None
