@@ -118,7 +118,7 @@ class Region:
         """An equation about an unknown function is used only where it is linear in a symbol outside that function."""
         from derive.refute.linear import Solved, solve
 
-        for symbol in relation.free if relation.sign is Sign.EQUAL else ():
+        for symbol in relation.free if relation.sign is Sign.EQUAL and not Survey([relation]).searching else ():
             degrees = [degree(side, frozenset([symbol])) for side in (relation.left, relation.right)]
             if not is_count(symbol) and all(bound in (0, 1) for bound in degrees):
                 solved = solve(self.gauge, sample, Solved((relation,), (symbol,)))

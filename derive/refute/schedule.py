@@ -67,21 +67,11 @@ class Schedule:
         )
 
     def numbers(self) -> list[Sizes]:
-        """For counts that size no matrix: every small value, those at the claim's constants, then huge ones."""
+        """For counts that size no matrix: every small value, huge ones, and those at the claim's constants."""
         whole = [int(value.floor()) for c in self.space.survey.constants for value in (c, 1 / c, c * c, c / 2)]
         near = [value + step for value in whole if value > 12 for step in (0, 1, -1)]
-        values = [
-            *range(13),
-            *near[:36],
-            16,
-            17,
-            24,
-            25,
-            32,
-            41,
-            64,
-            *(k * 10**p for p in POWERS_OF_TEN[:11] for k in (3, 10)),
-        ]
+        huge = [k * 10**power for power in POWERS_OF_TEN[:11] for k in (3, 10)]
+        values = [*range(13), 16, 17, 24, 25, 32, 41, 64, *near[:3], *huge, *near[3:36]]
         rng, own, dimensions = self.space.rng, self.space.own, self.space.dimensions
         free = [place for place in own if place not in dimensions and place not in self.space.indices]
         wishes = []

@@ -19,6 +19,7 @@ PROBE_DRAWS = 10
 ROUGH_DIGITS = 15
 SHOWN_SIZES = 8
 LARGEST_SHOWN = 10**6
+GIVING_UP_STEPS = 120_000
 QUICK_STEPS = 3_000
 SLOW_STEPS = 30_000
 
@@ -67,6 +68,7 @@ class Search:
             return None
         except Unsupported as error:
             self.trouble = f"it cannot be computed: {error}"
+            self.meter.charge(GIVING_UP_STEPS * (not self.agreed and self.space.claim.searching))
             return None
         if comparison.holds:
             self.agreed.append((sample, comparison))

@@ -78,6 +78,11 @@ class Survey:
         return self.analytic or any(issubclass(kind, Average) for kind in self.kinds)
 
     @cached_property
+    def searching(self) -> bool:
+        """Whether a numerical method may run long before it gives up."""
+        return self.costly or bool(self.kinds & {Limit, Optimum})
+
+    @cached_property
     def rational(self) -> bool:
         """Whether the sides are rational functions of the entries. Those that agree generically agree everywhere."""
         if self.kinds & {Call, Limit, Optimum, Integral, Probability, Opaque}:
