@@ -54,6 +54,8 @@ class Search:
         return self.drawn > len(self.undefined)
 
     def compare(self, sample: Sample, digits: int) -> Comparison:
+        if self.space.claim.optimises_unknown:
+            raise Unsupported(f"it optimises {_spelled(self.space.claim.opaque)}, which is not known")
         return compare(self.relation, sample.point, digits, self.meter.arithmetic)
 
     def test(self, sample: Sample, style: Style, digits: int | None = None) -> Comparison | None:

@@ -63,6 +63,12 @@ class Survey:
         return next(node for node in self.nodes if isinstance(node, Opaque)) if Opaque in self.kinds else None
 
     @cached_property
+    def optimises_unknown(self) -> bool:
+        """The function that stands in for an unknown one has no optimum worth searching for."""
+        optima = [node for node in self.nodes if isinstance(node, Optimum)] if Opaque in self.kinds else []
+        return any(isinstance(part, Opaque) for node in optima for part in walk(node.body))
+
+    @cached_property
     def involves_chance(self) -> bool:
         return any(issubclass(kind, Law | Average) for kind in self.kinds)
 
