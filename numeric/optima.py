@@ -109,6 +109,7 @@ def minimise_scalar(arithmetic: Arithmetic, function: Function, half_line: bool,
     if not sides:
         function(places[0])
         raise Unsupported("an objective has no derivative")
+    _require_continuous(function, sides)
     sloping = [(x, side) for x, side in sides if side]
     if not sloping:
         return Minimum(function(sides[0][0]), None)
@@ -126,6 +127,13 @@ def minimise_scalar(arithmetic: Arithmetic, function: Function, half_line: bool,
     best = min(candidates, key=lambda candidate: enclosure(standard_part(candidate.value)).mid())
     ties = [candidate for candidate in candidates if not side_of(candidate.value - best.value) and candidate.attained]
     return ties[0] if len(ties) == 1 else Minimum(best.value, None, bool(ties))
+
+
+def _require_continuous(function: Function, slopes: list[tuple[fmpq, int]]) -> None:
+    """Between samples whose slopes agree, the value must move their way. Otherwise a pole or a jump lies there."""
+    for (before, s), (after, t) in pairwise((function(x), side) for x, side in slopes):
+        if s * t >= 0 and side_of(after - before) not in (0, s, t):
+            raise Unsupported("an objective has a pole or a jump")
 
 
 def _refined(arithmetic: Arithmetic, function: Function, low: fmpq, high: fmpq) -> Minimum:

@@ -138,6 +138,12 @@ def test_divergence_has_a_sign(latex):
     assert result(latex).holds
 
 
+@pytest.mark.parametrize("body", [r"\frac{1}{x - 0.3}", r"\operatorname{sign}(x)", r"\tan(|x|)"])
+def test_an_objective_with_a_pole_or_a_jump_has_no_minimum_made_up(body):
+    with pytest.raises(Unsupported):
+        result(rf"\inf_{{x}} {body} = 0")
+
+
 def test_a_local_search_confirms_but_never_refutes():
     declarations, values = [r"x, y \in \mathbb{R}^2"], {"y": [[2], [3]]}
     least = r"\min_{x} \left(e^{x_1} + e^{x_2} - y^\top x\right) = "
