@@ -126,7 +126,7 @@ class Campaign(Search):
         )
         if not self.space.claim.rational and not costly:
             # Ranks of powers and the like differ only on long chains of special structure.
-            sizes = self.schedule.level(min(max(self.space.claim.spelling.degree + 1, 4), LARGEST_REVEALING_SIZE))[:1]
+            sizes = self.schedule.level(min(max(self.space.claim.spelling.degree + 1, 6), LARGEST_REVEALING_SIZE))[:1]
             kinds = [styles.PATTERNED._replace(form=form) for form in (*SQUARE_FORMS[::-1], *ANY_SHAPE_FORMS)]
             self.phase(product(sizes if self.space.dimensions else (), [*kinds, *styles.SPECIAL[:3] * 4]), PHASE, 1)
         if constants:
@@ -145,7 +145,7 @@ class Campaign(Search):
             tried = [styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC] if self.ordering else [styles.SMALL]
             if any(assumption.sign in INEQUALITIES for assumption in self.space.bearing):
                 tried += [style._replace(tight=True) for style in tried[:2]] * 2
-            self.phase(product(large, tried), 20 * PHASE, 0)
+            self.phase(product(large, tried), 30 * PHASE, 0)
         if self.ordering:
             self.tighten()
         self.cross_kinks()
@@ -178,7 +178,7 @@ class Campaign(Search):
         foreseen, before = self.space.steps(sizes), self.work
         if foreseen > 3 * limit and self.agreed:
             return False
-        self.meter.limit = min(limit, MOST_STEPS)
+        self.meter.limit = min(max(limit, 5 * foreseen), MOST_STEPS)
         sample = self.space.draw(sizes, style)
         comparison = None if sample is None else self.examine(sample, style)
         long_numbers = 1 + max(style.spread, abs(style.shift)) / 30

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, product
 
 from derive.refute.space import Space
@@ -92,9 +92,9 @@ class Schedule:
         slow_growth = height > 2 and claim.kinds & {Call, Fold}
         return min(LARGEST_DIMENSION, max(16, 2 * height**2, 3 ** min(height, 10) if slow_growth else 0))
 
-    def largest(self, steps: float) -> Iterator[Sizes]:
-        """Each dimension alone, then all together, past the constants if so many steps allow; and a size on the way."""
-        dimensions, top = self.space.dimensions, self.past_constants()
+    def largest(self, steps: float) -> list[Sizes]:
+        """Each dimension alone, and all together, growing past the constants as far as so many steps allow."""
+        dimensions, top, found = self.space.dimensions, self.past_constants(), []
         for places in [[place] for place in dimensions] + [dimensions] * (len(dimensions) > 1):
             ladder, value = [], 8
             while value <= top + top // 4:
@@ -103,4 +103,6 @@ class Schedule:
                     break
                 ladder.append(sizes)
                 value += value // 4
-            yield from dict.fromkeys([ladder[len(ladder) // 3], ladder[-1]] if len(ladder) > 5 else ladder[-1:])
+            # The evaluator may yet refuse the largest, so some on the way are kept.
+            found += ladder[::-5]
+        return sorted(dict.fromkeys(found), key=self.space.steps)

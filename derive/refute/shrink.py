@@ -1,4 +1,4 @@
-"""Makes a counterexample small enough to redo on paper. Passes only propose; `Shrinker.offer` alone accepts."""
+"""Makes a counterexample small enough to redo on paper. Passes only propose; `Shrinker.failure_at` judges."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.evaluate import Undefined, Unsupported
 from derive.refute.cost import USUAL_STEPS
+from derive.refute.findings import counterexample
 from derive.refute.gauge import possible
 from derive.refute.sample import Held, Sample, is_exact, like, members, with_member
 from derive.refute.search import ROUGH_DIGITS, Failure, Search
@@ -23,7 +24,7 @@ from numeric.samplers import eye, tabulate
 
 STEPS = 150_000
 FEWEST_OFFERS = 24
-SIMPLEST_LAWS = 8
+SIMPLEST_LAWS = 24
 LARGEST_EDITED = 64
 _DIGITS = {k: 1 + (k < 0) / 2 + log2(abs(k)) if k else 0.0 for k in range(-9, 10)}
 _DENOMINATORS = (1, 2, 4, 10, 30, 100, 1000, 10**4, 10**6, 10**9)
@@ -81,12 +82,12 @@ class Shrinker:
             self.redraw_simply()
             for _ in range(3):
                 before = self.key
-                self.simplify_laws()
                 self.simplify_sources()
                 self.simplify_matrices()
                 self.simplify_entries()
                 if self.key == before:
                     break
+        self.simplify_laws()
         return self.best
 
     def redraw_simply(self) -> None:
@@ -108,15 +109,17 @@ class Shrinker:
             raise Spent
         if (key := simplicity(candidate)) >= self.key:
             return False
+        if (failure := self.failure_at(candidate)) is not None:
+            self.best, self.key = failure, key
+        return failure is not None
+
+    def failure_at(self, candidate: Sample) -> Failure | None:
         try:
             comparison = self.search.compare(candidate, self.digits)
         except (Undefined, Unsupported):
-            return False
+            return None
         failure = self.search.refutes(candidate, comparison, self.best.style)
-        if failure is None or not self.search.has_mass(candidate, TINY):
-            return False
-        self.best, self.key = failure, key
-        return True
+        return failure if failure is not None and self.search.has_mass(candidate, TINY) else None
 
     def offer_values(self, values: dict[Symbol, Held]) -> bool:
         changed = self.sample.changed(values)
@@ -198,8 +201,19 @@ class Shrinker:
         return like(held, [tidy(matrix, scale) for matrix in members(held)])
 
     def simplify_laws(self) -> None:
+        """Of the first stand-in laws under which the claim fails, takes the one that is shortest to write down."""
+
+        def length(failure: Failure) -> int:
+            found = counterexample(self.space, failure.whole.point, failure.comparison)
+            return sum(len(text) for _, text in found.values) + len(found.left) + len(found.right)
+
         for seed in self.space.region.seeds:
-            any(self.offer(self.sample.changed({seed: fmpq_mat(1, 1, [k])})) for k in range(SIMPLEST_LAWS))
+            end, options = self.work + STEPS, [self.best]
+            for choice in range(SIMPLEST_LAWS):
+                candidate = self.sample.changed({seed: fmpq_mat(1, 1, [choice])})
+                if self.work < end and (failure := self.failure_at(candidate)) is not None:
+                    options.append(failure)
+            self.best = min(options, key=length)
 
     def matrices(self) -> Iterator[tuple[Symbol, int]]:
         for symbol in self.symbols:
