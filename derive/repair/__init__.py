@@ -8,7 +8,8 @@ from dataclasses import replace
 from derive.decide import decide_goal
 from derive.model.claims import Claim, Goal
 from derive.model.results import Options, Result
-from derive.repair.search import Neighbour, repairs_of
+from derive.repair.ranking import Link, Surroundings
+from derive.repair.search import repairs_of
 from derive.tree import Relation, Sign
 
 __all__ = ["with_fixes"]
@@ -16,14 +17,15 @@ __all__ = ["with_fixes"]
 
 def with_fixes(claims: Sequence[Claim], results: Sequence[Result], options: Options) -> list[Result]:
     """The results of the links of one chain, with `fixes`, `fault` and `repeats_slip` filled in."""
-    links = [Neighbour(*pair) for pair in zip(claims, results, strict=True)]
+    links = [Link(*pair) for pair in zip(claims, results, strict=True)]
     mended = list(results)
+    characters = sum(len(claim.statement) for claim in claims) // min(2, len(claims) or 1)
     for place, (claim, result) in enumerate(links):
         if not result.verdict.fails or mended[place].fixes or not (claim.source and claim.edited and claim.parses):
             continue
         before = links[place - 1] if place and _adjacent(claims[place - 1], claim) else None
         after = links[place + 1] if place + 1 < len(links) and _adjacent(claim, claims[place + 1]) else None
-        repairs = repairs_of(claim, (before, after), options)
+        repairs = repairs_of(claim, Surroundings(before, after, characters), options)
         fault = repairs[0].fault if repairs else None
         mended[place] = replace(mended[place], fixes=tuple(r.fix for r in repairs), fault=fault or result.fault)
         if after and after.result.verdict.fails:

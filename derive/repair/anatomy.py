@@ -12,6 +12,7 @@ from derive.read.syntax import Kind, Syntax, cover, run
 from derive.read.vocabulary import BINDERS, TRANSPOSES, is_operator, spelling
 from derive.tree import SCALAR, Expr, Named, Relation, Span, Symbol
 from derive.tree.base import expressions_in, field_names, map_expressions
+from derive.tree.shapes import require
 
 MAX_FACTORS = 300
 # These fields name a symbol, and may hold the very node that stands for one of its uses.
@@ -32,6 +33,11 @@ class Site(NamedTuple):
     @property
     def node(self) -> Expr | None:
         return self.path[-1] if self.path else None
+
+    @property
+    def has_value(self) -> bool:
+        """Whether a change of the node changes the tree's value. An argument of a definition shows shapes only."""
+        return bool(self.path) and Named not in map(type, self.path[:-1])
 
     @property
     def maybe_scalar(self) -> bool:
@@ -202,7 +208,11 @@ def _replaced(node: Expr, replacements: Mapping[int, Expr], ancestors: set[int])
         part if name in _DECLARING else map_expressions(part, lambda child: _replaced(child, replacements, ancestors))
         for name, part in zip(field_names(node), node.parts, strict=True)
     )
-    return type(node)(*parts)
+    changed = type(node)(*parts)
+    if isinstance(node, Named) and isinstance(changed, Named):
+        for old, new in zip(node.arguments, changed.arguments, strict=True):
+            require(old.shape == new.shape, "an argument is {}, not {}", old.shape, new.shape)
+    return changed
 
 
 def _paths(relation: Relation) -> dict[Span, tuple[Expr, ...]]:
@@ -218,7 +228,9 @@ def _paths(relation: Relation) -> dict[Span, tuple[Expr, ...]]:
         seen.add(id(node))
         if node.span:
             paths.setdefault(node.span, path)
-        if not isinstance(node, Named | Symbol):
+        if isinstance(node, Named):
+            pending += [(*path, argument) for argument in node.arguments]
+        elif not isinstance(node, Symbol):
             values = (part for name, part in zip(field_names(node), node.parts, strict=True) if name not in _DECLARING)
             pending += [(*path, child) for child in expressions_in(tuple(values))]
     return paths

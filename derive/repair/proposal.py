@@ -30,8 +30,12 @@ class Proposal(NamedTuple):
     changes: tuple[Change, ...] = ()
 
     @property
-    def has_tree(self) -> bool:
+    def has_shapes(self) -> bool:
         return bool(self.changes) and all(site.path for site, _ in self.changes)
+
+    @property
+    def has_tree(self) -> bool:
+        return bool(self.changes) and all(site.has_value for site, _ in self.changes)
 
 
 def propose(

@@ -4,53 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from derive.decide import decide, decide_goal
 from derive.model.claims import Claim, Goal, Reading
-from derive.model.results import Fix, Options, Result
+from derive.model.results import Fix, Options
 from derive.model.source import Edit
 from derive.repair.anatomy import Anatomy
 from derive.repair.assumptions import Stronger, likely_goals, other_goals
 from derive.repair.omissions import omissions
 from derive.repair.proposal import Pen, Proposal
+from derive.repair.ranking import UPSETS_NEIGHBOUR, Surroundings, Turn, in_order, ranked
 from derive.repair.screen import Budget, Screen
 from derive.repair.slips import single_slips
 from derive.repair.solving import coefficients, pairs
-from derive.tree import (
-    INFINITY,
-    LOEWNER_ORDERS,
-    ORDERS,
-    Average,
-    Fold,
-    Integral,
-    Limit,
-    Optimum,
-    Relation,
-    ShapeError,
-    Sign,
-    Span,
-)
+from derive.tree import LOEWNER_ORDERS, ORDERS, Relation, ShapeError, Sign, Span
 
 MAX_FIXES = 3
-STEPS = 120_000
+STEPS = 100_000
+STEPS_FOR_ANOTHER_READING = 20_000
 STEPS_TO_REWRITE = 10
-READINGS = 150
 LADDERS = 8
 OTHER_READINGS = 2
 TIGHTEST_OF = 12
 # A repair that costs this much more than the best is no real alternative.
 SPREAD = 0.35
-# Authors work from left to right, and a side that agrees with its other neighbour is probably right.
-LEFT_SIDE = 0.5
-UPSETS_NEIGHBOUR = 0.6
 LIKELY = 1.6  # below this cost, single slips are tried before any omission is
-
-
-class Neighbour(NamedTuple):
-    claim: Claim
-    result: Result
 
 
 class Repair(NamedTuple):
@@ -61,17 +41,7 @@ class Repair(NamedTuple):
     next_fix: Fix | None = None  # the same edits, as they mend the next link
 
 
-def _turn(proposal: Proposal) -> float:
-    """When a proposal is tried: by its cost, but later if that takes a new reading or much computing."""
-    if not proposal.has_tree:
-        return proposal.cost + 0.3
-    around = proposal.changes[0][0].path[:-1]
-    if any(isinstance(node, Integral | Limit) or isinstance(node, Fold) and node.high == INFINITY for node in around):
-        return proposal.cost + 1
-    return proposal.cost + 0.5 * any(isinstance(node, Average | Optimum) for node in around)
-
-
-def is_copy(claim: Claim) -> bool:
+def _is_copy(claim: Claim) -> bool:
     """Whether the sides are the same, so that the claim says nothing."""
     if claim.parses and claim.parses[0].unwrapped.key == claim.parses[1].unwrapped.key:
         return True
@@ -82,43 +52,41 @@ def _other_readings(claim: Claim) -> Iterator[Reading]:
     yield from islice((r for r in claim.alternatives() if not (r.provided or r.fallback)), OTHER_READINGS)
 
 
-def repairs_of(claim: Claim, neighbours: Sequence[Neighbour | None], options: Options) -> list[Repair]:
+def repairs_of(claim: Claim, around: Surroundings, options: Options) -> list[Repair]:
     """Best first. The claim fails under every reading, so the author's may be any of them."""
-    repairs = _Search(claim, neighbours, options, unusual=bool(claim.reading.misfit)).run()
+    repairs = _Search(claim, around, options, STEPS, any_reading=bool(claim.reading.misfit)).run()
     if not any(repair.fix.edits for repair in repairs):
         for reading in _other_readings(claim):
-            others = _Search(replace(claim, reading=reading), neighbours, options, unusual=True).run()
-            if any(repair.fix.edits for repair in others):
+            search = _Search(replace(claim, reading=reading), around, options, STEPS_FOR_ANOTHER_READING, True)
+            if (others := search.run()) and others[0].fix.edits:
                 return others
     return repairs
 
 
 class _Search:
-    def __init__(self, claim: Claim, neighbours: Sequence[Neighbour | None], options: Options, unusual: bool) -> None:
-        """`neighbours` are the links that share its sides; if `unusual`, a fix may hold under any reading."""
-        self.unusual = unusual
-        self.claim, self.neighbours = claim, neighbours
+    def __init__(self, claim: Claim, around: Surroundings, options: Options, steps: int, any_reading: bool) -> None:
+        """Without `any_reading`, an edited claim is screened only as it is first read."""
+        self.claim, self.around, self.any_reading = claim, around, any_reading
         self.options = Options(options.digits, fixes=False)
         self.anatomy = Anatomy(claim)
         self.pen = Pen(self.anatomy)
-        self.budget = Budget(STEPS)
-        self.readings, self.ladders = READINGS, LADDERS
+        self.budget = Budget(steps)
+        self.ladders = LADDERS
         self.goal = claim.reading.goals[0] if self.anatomy.relation else None
         self.screen = Screen(self.goal, self.budget, refuted=True) if self.goal else None
         self.other_screens: list[tuple[Goal, Screen]] = []
-        self.next_fails = neighbours[1] is not None and neighbours[1].result.verdict.fails
         self.found: list[Repair] = []
         self.tried: set[object] = set()
 
     def run(self) -> list[Repair]:
         slips = list(single_slips(self.anatomy, self.pen))
-        ranked = self.ranked(slips)
-        self.try_all([proposal for proposal in ranked if _turn(proposal) < LIKELY])
+        turns = self.ranked(slips)
+        self.try_all([turn for turn in turns if turn.order < LIKELY])
         if not self.found:
             self.found += islice(self.assumed(likely_goals, LIKELY), 1)
         if not self.settled(LIKELY):
             rarer = self.ranked(omissions(self.anatomy, self.pen, slips))
-            self.try_all(sorted(ranked + rarer, key=_turn))
+            self.try_all(in_order(turns + rarer))
         if self.goal and self.screen and self.screen.equation and self.screen.probes:
             if not self.settled(2):
                 self.try_all(self.ranked(coefficients(self.anatomy, self.pen, self.screen)))
@@ -133,26 +101,11 @@ class _Search:
         """Whether nothing of this cost could still be offered."""
         return bool(self.found) and cost > min(repair.cost for repair in self.found) + SPREAD
 
-    def ranked(self, proposals: Iterable[Proposal]) -> list[Proposal]:
-        handicaps = [LEFT_SIDE, 0.0]
-        for side, neighbour in enumerate(self.neighbours):
-            handicaps[side] += UPSETS_NEIGHBOUR * (neighbour is not None and neighbour.result.verdict.holds)
-        misfit = self.claim.reading.span if self.claim.reading.misfit else None
-        if misfit and all(side.span[0] > misfit[0] or side.span[1] < misfit[1] for side in self.anatomy.sides):
-            misfit = None
+    def ranked(self, proposals: Iterable[Proposal]) -> list[Turn]:
+        return ranked(proposals, self.claim, self.around)
 
-        def weighed(proposal: Proposal) -> Proposal:
-            if misfit:  # only an edit of that part can make it fit
-                near = proposal.fault[0] <= misfit[1] and misfit[0] <= proposal.fault[1]
-                return proposal._replace(cost=proposal.cost + (0 if near else 1))
-            return proposal._replace(cost=proposal.cost + (proposal.kind != "relation") * handicaps[proposal.side])
-
-        if self.claim.reading.misfit:
-            proposals = (proposal for proposal in proposals if proposal.kind not in ("sign", "number"))
-        return sorted(map(weighed, proposals), key=_turn)
-
-    def try_all(self, proposals: list[Proposal]) -> None:
-        survivors = self.screened(proposals)
+    def try_all(self, turns: list[Turn]) -> None:
+        survivors = self.screened(turns)
         bounds = self.goal is not None and self.goal.relation.sign in ORDERS + LOEWNER_ORDERS
         for proposal in self.tightest(survivors) if bounds else (proposal for proposal, _ in survivors):
             if self.is_wanted(proposal) and (repair := self.checked(proposal)):
@@ -162,38 +115,38 @@ class _Search:
         """Many edits make an inequality true. The author's keeps its letters, says something, and is tight."""
         assert self.goal is not None and self.screen is not None
         letters = set(self.goal.relation.free)
-        ranked = [
+        kept = [
             proposal._replace(cost=proposal.cost + (proposal.kind != "relation") * self.screen.slack(relation))
             for proposal, relation in islice(survivors, TIGHTEST_OF)
             if letters <= set(relation.free) and not self.screen.says_nothing(relation)
         ]
-        return sorted(ranked, key=lambda proposal: proposal.cost)
+        return sorted(kept, key=lambda proposal: proposal.cost)
 
     def is_wanted(self, proposal: Proposal) -> bool:
         """A second repair of the same kind is nearly always the first one in other words."""
         redundant = any(repair.kind == proposal.kind and repair.cost <= proposal.cost for repair in self.found)
         return not (redundant or self.settled(proposal.cost))
 
-    def screened(self, proposals: list[Proposal]) -> Iterator[tuple[Proposal, Relation]]:
-        for proposal in proposals:
-            if self.budget.steps < 0 or not self.ladders:
-                return
+    def screened(self, turns: list[Turn]) -> Iterator[tuple[Proposal, Relation]]:
+        for order, proposal in turns:
             # What is slow to try is worth it only while nothing as likely has been found.
-            if self.found and _turn(proposal) > max(LIKELY, min(repair.cost for repair in self.found) + SPREAD):
+            if self.budget.steps < 0 or not self.ladders or order > LIKELY and self.settled(order):
                 return
-            if not self.is_wanted(proposal) or proposal.edits in self.tried:
-                continue
-            self.tried.add(proposal.edits)
-            if self.screen and proposal.has_tree:
-                if (relation := self.rewritten(proposal)) and self.screen.admits(relation):
-                    yield proposal, relation
-            elif self.readings > 0 and (edited := self.edited(self.claim, proposal.edits)):
-                self.readings -= 1
-                if edited.reading.goals and (relation := self.admitted(edited)):
+            if self.is_wanted(proposal) and proposal.edits not in self.tried:
+                self.tried.add(proposal.edits)
+                if relation := self.survivor(proposal):
                     yield proposal, relation
 
+    def survivor(self, proposal: Proposal) -> Relation | None:
+        if self.screen and proposal.has_shapes:
+            relation = self.rewritten(proposal)
+            if relation is None or proposal.has_tree:
+                return relation if relation and self.screen.admits(relation) else None
+        edited = self.edited(self.claim, proposal.edits)
+        return self.admitted(edited) if edited and edited.reading.goals else None
+
     def admitted(self, edited: Claim) -> Relation | None:
-        for reading in chain([edited.reading], _other_readings(edited) if self.unusual else ()):
+        for reading in chain([edited.reading], _other_readings(edited) if self.any_reading else ()):
             if all(self.screen_for(goal).admits(goal.relation) for goal in reading.goals):
                 return reading.goals[0].relation
         return None
@@ -207,10 +160,11 @@ class _Search:
 
     def edited(self, claim: Claim, edits: Sequence[Edit]) -> Claim | None:
         ordered = sorted(edits)
-        if claim.edited is None or any(a.end > b.start for a, b in zip(ordered, ordered[1:], strict=False)):
+        if claim.edited is None or any(a.end > b.start for a, b in pairwise(ordered)):
             return None
+        self.budget.steps -= self.around.reading_steps
         edited = claim.edited(ordered)
-        return None if edited is None or is_copy(edited) else edited
+        return None if edited is None or _is_copy(edited) else edited
 
     def screen_for(self, goal: Goal) -> Screen:
         known = [(self.goal, self.screen)] if self.goal and self.screen else []
@@ -226,25 +180,22 @@ class _Search:
         if edited is None or not edited.reading.goals or (claim.link, edited.reading.goals) in self.tried:
             return None
         self.tried.add((claim.link, edited.reading.goals))
-        verdict = decide(edited if self.unusual else replace(edited, alternatives=tuple), self.options).verdict
-        return (
-            Fix(edited.statement, verdict, proposal.description, tuple(sorted(proposal.edits)))
-            if verdict.holds
-            else None
-        )
+        verdict = decide(edited, self.options).verdict
+        edits = tuple(sorted(proposal.edits))
+        return Fix(edited.statement, verdict, proposal.description, edits) if verdict.holds else None
 
     def checked(self, proposal: Proposal) -> Repair | None:
-        self.ladders -= 1
-        if self.ladders < 0 or (fix := self.fix(self.claim, proposal)) is None:
-            self.ladders = max(self.ladders, 0)
+        if not self.ladders:
             return None
-        following = self.neighbours[1]
-        if following is None or not self.next_fails:
+        self.ladders -= 1
+        if (fix := self.fix(self.claim, proposal)) is None:
+            return None
+        following = self.around.after
+        if following is None or not following.result.verdict.fails:
             return Repair(proposal.cost, proposal.kind, fix, proposal.fault)
         next_fix = self.fix(following.claim, proposal) if proposal.side == 1 else None
-        return Repair(
-            proposal.cost + UPSETS_NEIGHBOUR * (next_fix is None), proposal.kind, fix, proposal.fault, next_fix
-        )
+        cost = proposal.cost + UPSETS_NEIGHBOUR * (next_fix is None)
+        return Repair(cost, proposal.kind, fix, proposal.fault, next_fix)
 
     def assumed(self, strengthen: Callable[[Goal], Stronger], cost: float) -> Iterator[Repair]:
         for words, goal in strengthen(self.goal) if self.goal and self.goal.relation.sign is not Sign.UNEQUAL else ():

@@ -100,7 +100,9 @@ def _factors(term: Term, pen: Pen) -> Iterator[Proposal]:
             constant = all(part.kind is not Kind.NAME for part in site.syntax.walk())
             cost = 1.05 if constant else 1.35 if site.syntax.kind is Kind.NAME else 1.7
             description = f"drop the factor {pen.quoted(site, 'that is marked')}"
-            yield propose(cost, "factor", description, site, becomes(number(1)), pen.drop(term, place))
+            yield propose(
+                cost, "scale" if constant else "factor", description, site, becomes(number(1)), pen.drop(term, place)
+            )
         elif term.alone and not term.role and site.syntax.kind is Kind.NAME and not site.maybe_matrix:
             yield propose(1.4, "factor", f"write 1 for {pen.quoted(site)}", site, becomes(number(1)), pen.drop(term, 0))
     first = term.factors[0].site.syntax if term.factors else None
@@ -111,7 +113,7 @@ def _factors(term: Term, pen: Pen) -> Iterator[Proposal]:
             description = f"multiply {pen.quoted(term.body, 'the marked term')} by ${latex}$"
             edits = pen.wrap(term.body, latex + " ")
             yield propose(
-                1.3 + offset + 0.15 * (value < 1), "factor", description, term.body, times(number(value)), *edits
+                1.3 + offset + 0.15 * (value < 1), "scale", description, term.body, times(number(value)), *edits
             )
 
 
@@ -214,7 +216,7 @@ def _numbers(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
                 if new >= (site.span not in limits) and new != old and not (new <= 1 and site.span in silent):
                     edit = pen.replace(site.span, str(new))
                     cost = 1.1 + 0.02 * rank
-                    yield propose(cost, "factor", f"write {new} for {old}", site, becomes(number(new)), edit)
+                    yield propose(cost, "scale", f"write {new} for {old}", site, becomes(number(new)), edit)
 
 
 def known_names(anatomy: Anatomy, pen: Pen) -> list[tuple[str, Expr | None]]:

@@ -11,6 +11,7 @@ from math import isclose, isfinite, prod
 from derive.read.syntax import Kind
 from derive.repair.anatomy import Anatomy, Site
 from derive.repair.proposal import Pen, Proposal, becomes, propose
+from derive.repair.ranking import slowness
 from derive.repair.screen import Screen
 from derive.repair.slips import combined, times
 from derive.tree import SCALAR, Power, Product, Relation, ShapeError, Symbol, number
@@ -29,17 +30,22 @@ def coefficients(anatomy: Anatomy, pen: Pen, screen: Screen) -> Iterator[Proposa
     relation = anatomy.relation
     assert relation is not None
     for site in anatomy.atoms:
-        if site.path and site.syntax.kind is Kind.NUMBER:
+        if site.has_value and not slowness(site.path) and site.syntax.kind is Kind.NUMBER:
             for power in (1, -1):
                 ratio = _ratio(anatomy, screen, site, 0, power)
                 value = _fraction(ratio * float(site.syntax.text)) if ratio else None
                 if value and value > 0 and value.denominator == 1:
                     description = f"write {value} for {site.syntax.text}"
                     edit = pen.replace(site.span, str(value))
-                    yield propose(1.6, "factor", description, site, becomes(number(value)), edit)
+                    yield propose(1.6, "scale", description, site, becomes(number(value)), edit)
     letters = [s for s in relation.free if s.shape == SCALAR and not (s.copy or s.count or s.law)][:MAX_LETTERS]
     for term in anatomy.terms:
-        if term.body.path and term.role in ("side", "") and term.body.syntax.kind is not Kind.NUMBER:
+        if (
+            term.body.has_value
+            and not slowness(term.body.path)
+            and term.role in ("side", "")
+            and term.body.syntax.kind is not Kind.NUMBER
+        ):
             ratios = [_ratio(anatomy, screen, term.body, place, 1) for place in range(len(screen.probes))]
             if all(ratios) and (found := _recognised(ratios, letters, screen)):
                 constant, monomial = found
@@ -48,7 +54,7 @@ def coefficients(anatomy: Anatomy, pen: Pen, screen: Screen) -> Iterator[Proposa
                 description = f"multiply {pen.quoted(term.body, 'the marked term')} by ${latex}$"
                 numeric = pen.written(term.body)[0].isdigit()
                 edits = pen.wrap(term.body, latex + (r" \cdot " if numeric else " "))
-                yield propose(2 + 0.1 * len(monomial), "factor", description, term.body, times(factor), *edits)
+                yield propose(2 + 0.1 * len(monomial), "scale", description, term.body, times(factor), *edits)
 
 
 def _ratio(anatomy: Anatomy, screen: Screen, site: Site, place: int, power: int) -> float:
