@@ -35,7 +35,7 @@ def _decide_reading(reading: Reading, options: Options, shrink: bool) -> Result:
 
 def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
     unsettled: list[tuple[Reading, Result]] = []
-    for reading in claim.alternatives():
+    for place, reading in enumerate(claim.alternatives(), 1):
         if reading.provided and not first.verdict.fails:
             break
         if reading.fallback and first.verdict.fails and claim.declared and not claim.doubt:
@@ -46,7 +46,7 @@ def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
                 return _undecided(first, f"holds if {reading.provided}", (f"holds if {reading.provided}",))
             if reading.fallback and first.verdict.fails and not claim.doubt:
                 return _undecided(first, "it agrees with one earlier line and not with another", claim.needs)
-            return other
+            return replace(other, reading=place)
         if not other.verdict.fails and not reading.fallback:
             unsettled.append((reading, other))
             if len(unsettled) == MAX_UNDECIDED_READINGS:

@@ -102,4 +102,5 @@ class Result:
     needs: tuple[str, ...] = ()
     fixes: tuple[Fix, ...] = ()
     repeats_slip: bool = False  # it fails by the same slip as the result before it, and is shown with that one
+    reading: int = 0  # which reading holds: 0 is the claim's own, k its k-th alternative
     id: str = ""

@@ -10,7 +10,7 @@ from derive.document.events import Directive, Event, FormulaError
 from derive.model.claims import Transcript
 from derive.model.source import InputError
 from derive.read.declarations import declare
-from derive.read.discourse import Discourse
+from derive.read.flow.discourse import Discourse
 from derive.read.formulas import parse_formula
 from derive.read.meaning.chance import events
 from derive.read.meaning.expressions import Reader

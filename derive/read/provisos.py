@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.model.claims import Goal, Reading
@@ -21,6 +21,8 @@ from derive.tree import (
     Shape,
     Sign,
     Symbol,
+    Transpose,
+    multiply,
     number,
     size_symbol,
     walk,
@@ -72,12 +74,22 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
         provisos.append((_all(arbitrary, words), {s: _independent(s, _is_sample(s, reading)) for s in arbitrary}))
     for words, change in provisos:
         if change:
-            yield _changed(reading, lambda node, change=change: _replaced(node, change), words)  # type: ignore[misc]
+            yield _changed(reading, change, words)
+    yield from _with_orthonormal_families(reading, symbols)
     free = [s for s in scalars if all(s in goal.free for goal in reading.goals)]
     if free:
         bounds = [Relation(sign, s, number(end)) for s in free for sign, end in ((Sign.GREATER, 0), (Sign.LESS, 1))]
         goals = tuple(Goal(goal.relation, (*goal.assumptions, *bounds)) for goal in reading.goals)
         yield replace(reading, goals=goals, provided=_all(free, "between 0 and 1"))
+
+
+def _with_orthonormal_families(reading: Reading, symbols: Sequence[Symbol]) -> Iterator[Reading]:
+    families = [s for s in symbols if s.copy and s.count is None and s.law is None and not s.shape.is_vector]
+    if families:
+        first = families[0]
+        same = _changed(reading, {s: first for s in families if s.shape == first.shape}, _all(families, "orthonormal"))
+        rows = Relation(Sign.EQUAL, multiply(first, Transpose(first)), Identity(first.shape.rows))
+        yield replace(same, goals=tuple(Goal(goal.relation, (*goal.assumptions, rows)) for goal in same.goals))
 
 
 def _all(symbols: Sequence[Symbol], words: str) -> str:
@@ -108,7 +120,7 @@ def _independent(symbol: Symbol, by_rows: bool) -> Symbol:
     return replace(symbol, law=Rows(law, rows) if by_rows else law)
 
 
-def _replaced(expression: Expr, change: Change) -> Expr:
+def _changed(reading: Reading, change: Change, words: str) -> Reading:
     """Bound or free alike: it is the same name, with more known of it."""
     done: dict[Expr, Expr] = {}
 
@@ -117,11 +129,5 @@ def _replaced(expression: Expr, change: Change) -> Expr:
             done[node] = (change.get(node, node) if isinstance(node, Symbol) else node).mapped(visit)
         return done[node]
 
-    return visit(expression)
-
-
-def _changed(reading: Reading, change: Callable[[Expr], Expr], words: str) -> Reading:
-    goals = tuple(
-        Goal(goal.relation.mapped(change), tuple(a.mapped(change) for a in goal.assumptions)) for goal in reading.goals
-    )
-    return replace(reading, goals=goals, provided=words)
+    goals = (Goal(g.relation.mapped(visit), tuple(a.mapped(visit) for a in g.assumptions)) for g in reading.goals)
+    return replace(reading, goals=tuple(goals), provided=words)

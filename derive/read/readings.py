@@ -54,7 +54,7 @@ class Step(NamedTuple):
     right: Syntax
     head: Syntax  # the first side of its chain
     premises: tuple[Syntax, ...] = ()  # the equations that it is to follow from
-    both_ways: bool = False
+    arrow: str = "\\Rightarrow"
 
 
 class Attempt(NamedTuple):
@@ -86,8 +86,9 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     goals = [Goal(relation, (*assumptions, *premises)) for relation in relations]
     if loose:
         loose &= {s.name for relation in (*relations, *premises) for s in (*relation.free, *_averaged(relation))}
-    if step.both_ways:
-        goals += [Goal(premise, (*assumptions, *relations)) for premise in premises]
+    if step.arrow != "\\Rightarrow":
+        backwards = [Goal(premise, (*assumptions, *relations)) for premise in premises]
+        goals = backwards if step.arrow == "\\Leftarrow" and backwards else goals + backwards
     variables = _variables(reader, relations, loose)
     inferred = (*dict.fromkeys(variable.declaration for variable in variables), *_choices(reader))
     return Attempt(Reading(tuple(goals), inferred=inferred, variables=variables), reader, loose)

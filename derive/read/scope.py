@@ -80,8 +80,8 @@ class Scope:
                     entry = self.entries.get(key)
                     if entry and entry.definition and (through_premises or entry.definition.triggers is None):
                         pending.append(entry.definition.body)
-                    elif entry and entry.law:
-                        pending.append(entry.law)
+                    elif entry:
+                        pending += filter(None, [entry.law, *(entry.sizes or ())])
         return found
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations, islice, tee
 from typing import NamedTuple
 
 from derive.document.events import Formula, Link
@@ -17,7 +17,8 @@ from derive.read.readings import Attempt, Step, attempt
 from derive.read.scope import keys_in
 from derive.read.syntax import Syntax
 
-MAX_READINGS = 24
+MAX_READINGS = 16
+FORWARDS = "\\Rightarrow"
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)
 
@@ -45,7 +46,7 @@ class Pending(NamedTuple):
     doubt: str = ""
     resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
     follows: tuple[Syntax, ...] = ()  # the equation just before it
-    recent: tuple[Syntax, ...] = ()  # earlier statements that may be conditions and not identities
+    nearby: Callable[[], list[Syntax]] = list  # statements that may be conditions and not identities
 
 
 def statement_text(left: Side, link: Link, right: Side) -> str:
@@ -127,14 +128,20 @@ class _Readings:
         self.pending, self.step = pending, pending.step
         self.setting = pending.setting._replace(dormant=self._dormant())
         self.usual = self.first = attempt(self.step, self.setting, {})
+        self._made = self._new_attempts()
         if not self.usual.reading.goals and self.usual.reader.ambiguities:
             fitting = (other for other in self._attempts() if other.reading.goals and not self._proviso(other))
             self.first = next((other for other in fitting if not self._is_fallback(other)), self.usual)
 
+            if self.first.reading.misfit and self.first.loose:
+                # Shapes that fit under some reading are no error, even if that reading cannot be checked.
+                unread = (other for other in self._attempts() if other.reading.unreadable and not self._proviso(other))
+                self.first = next(unread, self.first)
         if self.first.reading.unreadable and pending.resumes is not None:
             resumed = self.step._replace(left=pending.resumes)
             if (other := attempt(resumed, self.setting, {})).reading.goals:
                 self.step, self.usual, self.first = resumed, other, other
+                self._made = self._new_attempts()
 
     def _dormant(self) -> frozenset[str]:
         scope = self.pending.setting.scope
@@ -147,6 +154,10 @@ class _Readings:
         return frozenset(key for key, triggers in premises.items() if reached.isdisjoint(triggers))
 
     def _attempts(self) -> Iterator[Attempt]:
+        self._made, attempts = tee(self._made)
+        return attempts
+
+    def _new_attempts(self) -> Iterator[Attempt]:
         """One departure from the usual choices, then two."""
         departures = [
             (topic, way) for topic, a in self.usual.reader.ambiguities.items() for way in range(1, len(a.options))
@@ -185,7 +196,7 @@ class _Readings:
     def _candidates(self) -> Iterator[Reading]:
         pending, step, setting = self.pending, self.step, self.setting
         choices = self._departures(self.first)
-        if step.premises and not step.both_ways:
+        if step.premises and step.arrow == FORWARDS:
             yield attempt(step._replace(premises=()), setting, choices).reading
         if pending.follows:
             yield attempt(step._replace(premises=pending.follows), setting, choices).reading
@@ -220,17 +231,17 @@ class _Readings:
     def _with_recent(self, choices: Mapping[str, int]) -> Iterator[Reading]:
         reached = self.setting.scope.reachable(self.step.left, self.step.right, *self.step.premises)
         own = {self.step.left.key, self.step.right.key, self.step.head.key} - {"0"}
-        others = (fact for fact in self.pending.recent if own.isdisjoint(side.key for side in fact.children))
+        others = (fact for fact in self.pending.nearby() if own.isdisjoint(side.key for side in fact.children))
         related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact)) & reached)]
         usable = []
-        for fact in related[-5:]:
-            step = self.step._replace(premises=(*self.step.premises, fact), both_ways=False)
+        for fact in related[-6:]:
+            step = self.step._replace(premises=(*self.step.premises, fact), arrow=FORWARDS)
             other = attempt(step, self.setting, choices)
             if other.reading.goals and other.reader.obstacles.keys() <= self.first.reader.obstacles.keys():
                 usable.append(fact)
                 yield replace(other.reading, provided=fact.key)
         if len(usable) > 1:
-            step = self.step._replace(premises=(*self.step.premises, *usable), both_ways=False)
+            step = self.step._replace(premises=(*self.step.premises, *usable), arrow=FORWARDS)
             yield replace(
                 attempt(step, self.setting, choices).reading, provided=" and ".join(fact.key for fact in usable)
             )

@@ -52,8 +52,9 @@ class Usage:
             nodes = [node for expression in self.expressions for node in expression.walk()]
             self.writes_transposes = any(n.kind is Kind.SUP and n.children[1].key in TRANSPOSES for n in nodes)
             for expression in self.expressions:
-                # A name that is only mentioned in a sentence is not thereby shown to be constant.
-                self._visit(expression, frozenset(), averaged=is_name(expression))
+                # A name that is only mentioned in a sentence is not thereby shown to be a constant or a value.
+                mentioned = all(map(is_name, expression.listed))
+                self._visit(expression, frozenset(), averaged=mentioned, called=mentioned)
             for names in sorted(self._averaged, key=len):
                 if not any(name in self.random or name.upper() in self.random for name in names):
                     self.random |= names - self._outside

@@ -156,6 +156,12 @@ def is_capital(name: str) -> bool:
     return "\\mathrm" not in name[:16] and letter_of(name).removeprefix("\\").removeprefix("var")[:1].isupper()
 
 
+def is_distinctive(name: str) -> bool:
+    """Whether the name is of a kind that keeps its meaning from one section to the next."""
+    numbered = re.search(r"_\{?(?:\d|#)", name) is not None
+    return is_capital(name) or (is_decorated_key(name) and (not numbered or name.startswith("\\hat")))
+
+
 def is_bold(name: str) -> bool:
     head = name.split("_")[0].split("^")[0]
     return plain(head) != head

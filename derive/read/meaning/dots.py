@@ -41,9 +41,8 @@ def progression(items: Sequence[Syntax], letter: str) -> Progression:
             if all(
                 _filled(term, index, value).key == item.key
                 for value, item in zip(values, items[start:gap], strict=True)
-            ):
-                if high.kind is not Kind.NUMBER or int(float(high.text)) >= int(low.text) + gap - start:
-                    return Progression(term, index, low, high, start, gap + 2)
+            ) and (high.kind is not Kind.NUMBER or int(float(high.text)) >= int(low.text) + gap - start):
+                return Progression(term, index, low, high, start, gap + 2)
     raise NotUnderstood("the pattern behind the dots is not clear", items[gaps[0]].span if gaps else None)
 
 

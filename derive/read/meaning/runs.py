@@ -125,7 +125,8 @@ def _operator(ctx: Interpreter, head: Syntax, rest: list[Syntax], mean: bool) ->
     if compound and (following is not group or continued) and (not mean or group.children[0].kind is Kind.SUM):
         inverted = spelling(head.core) in ("tr", "trace") and exponent is not None and exponent.key == "-1"
         inside = f"{head.key} also takes what follows its bracket"
-        if ctx.choose(f"reach of {head.key}{following.key}", "", inside, weak=not inverted):
+        options = (inside, f"the power is that of the {head.key}") if inverted else ("", inside)
+        if ctx.choose(f"reach of {head.key}{following.key}", *options, weak=not inverted) != inverted:
             operand, after = _following_product(ctx, rest, to_next_operator=True)
             return applied(head, operand), after
     return following.with_core(applied(head, group)), rest[1:]

@@ -9,14 +9,15 @@ from derive.document.events import Break, BreakKind, Directive, Event, Formula
 from derive.model.claims import Claim, Reading, Statement, Transcript
 from derive.model.source import Note
 from derive.read.declarations import declare
+from derive.read.flow.knowledge import Knowledge
+from derive.read.flow.passage import Passage
+from derive.read.flow.roles import Roles
+from derive.read.flow.sentences import Cue, Piece, Sentence, cues, sentences
+from derive.read.flow.warnings import warnings
 from derive.read.formulas import ParsedFormula
-from derive.read.knowledge import Knowledge
-from derive.read.roles import Roles
 from derive.read.scope import Scope
-from derive.read.sentences import Cue, Piece, Sentence, cues, sentences
 from derive.read.steps import Pending, claim_of, tidy
-from derive.read.usage import Usage
-from derive.read.warnings import warnings
+from derive.read.usage import Usage, family_key
 
 _UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
 
@@ -39,7 +40,7 @@ class Discourse:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
         self.knowledge = Knowledge()
-        self.roles = Roles(self.knowledge)
+        self.roles = Roles(Passage(self.knowledge, Usage(), ""))
         self.skipping = False
         self.lists: list[str] = []
         self.steps: list[Pending | Claim] = []
@@ -47,17 +48,16 @@ class Discourse:
     def read(self, events: Sequence[Event]) -> None:
         for section in _sections(sentences(events)):
             formulas = [parsed for piece in section if isinstance(piece, Sentence) for parsed in piece.formulas]
-            words = " ".join(
-                p.text if isinstance(p, Sentence) else p.name for p in section if isinstance(p, Sentence | Break)
-            )
+            usage = Usage(expression for parsed in formulas for expression in parsed.statements)
+            words = (p.text if isinstance(p, Sentence) else p.name for p in section if isinstance(p, Sentence | Break))
             self.knowledge.new_section()
-            self.roles.new_section(Usage(expression for parsed in formulas for expression in parsed.statements), words)
+            self.roles = Roles(Passage(self.knowledge, usage, " ".join(words)))
             for piece in section:
                 self._take(piece)
             # Only now is it known what the section says of its names later on.
             claims = [step if isinstance(step, Claim) else _guarded(step) for step in self.steps]
             self.transcript.claims += claims
-            self.transcript.notes += warnings(formulas, claims, self.roles.usage)
+            self.transcript.notes += warnings(formulas, claims, usage)
             self.steps = []
 
     def _take(self, piece: Piece) -> None:
@@ -87,14 +87,17 @@ class Discourse:
             self.roles.equation = ()
 
     def _sentence(self, sentence: Sentence) -> None:
-        roles, knowledge = self.roles, self.knowledge
-        roles.new_sentence(sentence.text if re.search("[a-z]", sentence.text) else "")
-        if roles.words:
-            from derive.read.prose import descriptions
+        roles, passage, knowledge = self.roles, self.roles.passage, self.knowledge
+        passage.start_sentence(sentence.text if re.search("[a-z]", sentence.text) else "")
+        found = [Cue.NONE] * len(sentence.formulas)
+        if passage.words:
+            # Imported on demand: its patterns take longer to compile than a bare formula takes to check.
+            from derive.read.flow.prose import descriptions, vaguely_described
 
             for name, entry, conditional, anew in descriptions(sentence):
                 knowledge.describe(name, entry, conditional, anew)
-        found = cues(sentence) if roles.words else [Cue.NONE] * len(sentence.formulas)
+            passage.vague |= {family_key(name) for name in vaguely_described(sentence)}
+            found = cues(sentence)
         read: dict[int, tuple[list[Pending | Claim], list[Statement]]] = {}
         # What "where", "with" and "if" introduce also governs the formulas before it in the sentence.
         backwards = [cue in (Cue.ASIDE, Cue.CONDITION) and not self.skipping for cue in found]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from derive.read import vocabulary
 from derive.read.facts import described_law, is_variable
+from derive.read.flow.sentences import SLOT, Sentence
 from derive.read.formulas import ParsedFormula
 from derive.read.meaning.names import split_shape
-from derive.read.scope import Entry
-from derive.read.sentences import SLOT, Sentence
+from derive.read.scope import Entry, names_in
 from derive.read.syntax import Kind, Syntax
 from derive.tree import LawKind, Property
 
@@ -43,15 +43,23 @@ _FORMS = [
     (r"(?<!row )\b(?:eigen)?vectors?\b", "vector"),
     (r"\b(?:scalars?|(?:real )?numbers?|random variables?|integers?|eigenvalues?)\b", "scalar"),
 ]
-_WORD = r"(?:(?!(?:and|or|of|is|are|be|with|where|that|to|in|by|for|as|if|then|on|the|an?|from|between)\b)[\w-]+|«\d+»(?:-\w+)?)"
+_STRUCTURE = re.compile(
+    r"eigenvec|(?:are|is) (?:mutually |pairwise )?orthogonal(?! (?:proj|matr))|orthogonal (?:to|vectors)|orthonormal "
+    r"(?:vec|basis|set)|cent(?:e?red|ering)|standardi[sz]ed|normali[sz]ed|unit (?:vec|norm|length)|sums? to|stochastic "
+    r"matri|binary|indicator|one-hot|permutation|commute|rotation|constant regressor|nilpotent|Toeplitz|circulant"
+)
+_LINKING = "and|or|of|is|are|be|with|where|that|to|in|by|for|as|if|then|on|the|an?|from|between"
+_WORD = rf"(?:(?!(?:{_LINKING})\b)[\w-]+|«\d+»(?:-\w+)?)"
 _NAMES = r"⟦\d+⟧(?:(?: ,| , and| and) ⟦\d+⟧)*"
 _BEFORE = re.compile(rf"((?:{_WORD} ){{1,7}})({_NAMES})")
+_JOINING = r"and(?! ⟦| the| an?\b)|with(?= ortho| full)|of(?= full| size| dimension)|,(?= [a-z]+(?: ,| and| matri))"
 _AFTER = re.compile(
     rf"({_NAMES}) (?:(?:is|are|be|denotes?|has|have|as)(?: also| both| assumed| to| be)* (?:(?:an?|the|of) )?|an? )"
-    rf"((?:(?:{_WORD}|and(?! ⟦| the| an?\b)|with(?= ortho| full)|of(?= full| size| dimension)|,(?= [a-z]+(?: ,| and| matri))) ?){{1,10}})"
+    rf"((?:(?:{_WORD}|{_JOINING})(?: |$)){{1,10}})"
 )
 _MOMENTS = re.compile(
-    r"⟦(\d+)⟧ [^⟦]*?(?:⟦\d+⟧ )??with (?:(zero) mean|mean (?:vector )?(?:(zero)|⟦(\d+)⟧)) ,? ?and (?:co)?variance(?: matrix)? ⟦(\d+)⟧"
+    r"⟦(\d+)⟧ [^⟦]*?with (?:(zero) mean|mean (?:vector )?(?:(zero)|⟦(\d+)⟧)) ,? ?"
+    r"and (?:co)?variance(?: matrix)? ⟦(\d+)⟧"
 )
 
 
@@ -105,6 +113,13 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
         if name is not None and mean is not None and spread is not None and is_variable(name):
             kind = LawKind.NORMAL if re.search(r"gaussian|normal", found[0]) else LawKind.MOMENTS
             yield Description(name, Entry(law=described_law(kind, mean, spread)), False, False)
+
+
+def vaguely_described(sentence: Sentence) -> Iterator[Syntax]:
+    """The names in a sentence that speaks of a structure for which there is no property."""
+    if _STRUCTURE.search(sentence.text):
+        for subject in filter(None, map(_lone, sentence.formulas)):
+            yield from (name for name in names_in(subject) if not vocabulary.is_operator(name.core))
 
 
 def _described(name: Syntax, phrase: str, sizes: dict[str, tuple[Syntax, ...]], before: bool) -> Entry:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from derive.read import vocabulary
 from derive.read.facts import Target, described_law, is_running_index, is_variable, law_properties, rows_of
@@ -52,6 +54,18 @@ class Knowledge:
         lasting = entry.definition is None or (entry.definition.triggers is None and not _is_plain(key))
         if lasting and not passing and not entry.declared:
             self.history.setdefault(key, []).append((self.clock, self.unit, entry))
+
+    @contextmanager
+    def local_letters(self, keys: set[str]) -> Iterator[None]:
+        """The letters of a quoted lemma are its own."""
+        saved = self.scope, self.lasting, self.unit
+        inferred = [key for key, entry in self.scope.entries.items() if key in keys and not entry.declared]
+        self.scope = self.lasting = self.scope.without(inferred)
+        self.unit = -1 - self.clock
+        try:
+            yield
+        finally:
+            self.scope, self.lasting, self.unit = saved
 
     def ahead(self) -> Callable[[str], Entry | None]:
         """Finds what will first be said of a name from now on, within this theorem or exercise."""
@@ -140,7 +154,7 @@ class Knowledge:
             new = old._replace(others=(new,))
         elif known and not old.declared:
             new = new._replace(others=(old._replace(others=()),))
-        self.store(key, new._replace(declared=old.declared and old.law is None and self._all_declared(law)), passing)
+        self.store(key, new._replace(declared=old.declared and self._all_declared(law)), passing)
         self.note_parameters(law.children[0] if law.text == "rows" else law)
 
     def _all_declared(self, law: Syntax) -> bool:
@@ -253,7 +267,7 @@ class Knowledge:
             if signed and not (entry.declared or entry.definition or vocabulary.is_capital(name.key) or index_of(name)):
                 self.describe(name, Entry(form="scalar", properties=_SIGNED[relation.text]), passing)
             else:
-                self.change(lambda scope, new=relation.with_children(name, right): _assuming(scope, new), passing)  # type: ignore[misc]
+                self.change(partial(_assuming, relation=relation.with_children(name, right)), passing)
 
 
 def _is_plain(key: str) -> bool:

@@ -68,11 +68,15 @@ def sentences(events: Sequence[Event]) -> Iterator[Piece]:
 class Cue(Enum):
     NONE = auto()
     CONSEQUENCE = auto()  # hence, we obtain
-    DEFINITION = auto()  # let, define: from here on
+    NAMING = auto()  # define, denote: before a name only
+    ASSUMPTION = auto()  # let, assume: from here on
     ASIDE = auto()  # where, with: may also explain what stands before it
     CONDITION = auto()  # if, for: for this sentence
     DENIAL = auto()  # it is not true that
     EQUATION = auto()  # setting this to zero
+
+
+PREMISE_CUES = (Cue.ASSUMPTION, Cue.ASIDE, Cue.CONDITION)
 
 
 def _cue(*words: str, within: int | None = None) -> str:
@@ -86,9 +90,9 @@ _CUES = [
     (Cue.EQUATION, _cue("requires?", "constraints?", "roots? of", "impos(?:e|ing)", "need", "want", "must")),
     (Cue.CONDITION, _cue("if", "iff", "when", "whenever", "provided", "unless", "as long as", "case", within=2)),
     (Cue.CONDITION, _cue("subject to", "s\\.t\\.", "for", "for (?:all|any|each|every|some)", "at", "from", within=0)),
-    (Cue.DEFINITION, _cue("lets?", "assum(?:e|es|ing|ptions?)", "suppose", "consider", "defin(?:e|ed|ing|ition)")),
-    (Cue.DEFINITION, _cue("denot(?:e|ed|es|ing)", "set(?:ting)?", "put", "tak(?:e|ing)", "choos(?:e|ing)", "choice")),
-    (Cue.DEFINITION, _cue("substitut(?:e|ing)", "introduc(?:e|ing)", "model", "writing")),
+    (Cue.ASSUMPTION, _cue("let(?! us)", "assum(?:e|es|ing|ptions?)", "suppos(?:e|ing)", "writing", within=8)),
+    (Cue.NAMING, _cue("consider", "defin(?:e|ed|ing|ition)", "denot(?:e|ed|es|ing)", "set(?:ting)?", "put", "model")),
+    (Cue.NAMING, _cue("tak(?:e|ing)", "choos(?:e|ing)", "choice", "substitut(?:e|ing)", "introduc(?:e|ing)", "let")),
     (Cue.ASIDE, _cue("where", "with", "here", within=3)),
     (Cue.CONSEQUENCE, _cue("ha(?:ve|s)", "gets?", "obtain(?:s|ed)?", "finds?", "see", "hence", "thus", "therefore")),
     (Cue.CONSEQUENCE, _cue("then", "so", "giv(?:e|es|ing)", "yield(?:s|ing)?", "becomes?", "impl(?:y|ies)", "follows")),
@@ -114,7 +118,7 @@ def cue_of(words: str, restricts: bool = False) -> Cue:
     if _DENIAL.search(words):
         return Cue.DENIAL
     if re.search(r"\b(?:such that|s\.t\.)\W*$", words):
-        return Cue.DEFINITION if restricts else Cue.CONSEQUENCE
+        return Cue.ASSUMPTION if restricts else Cue.CONSEQUENCE
     found = [
         (match.end(), -rank, cue) for rank, (cue, pattern) in enumerate(_CUES) for match in re.finditer(pattern, words)
     ]

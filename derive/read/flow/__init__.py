@@ -1,0 +1,1 @@
+"""Follows a document in order: what it says of its names, and the role of each relation."""

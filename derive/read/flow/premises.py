@@ -1,0 +1,111 @@
+"""When a relation is assumed, or is an equation to be solved, and so is no claim."""
+
+from __future__ import annotations
+
+import re
+
+from derive.model.claims import Role
+from derive.read.facts import is_decorated, is_variable, membership, target_of
+from derive.read.flow.forms import ARROWS, ZEROS, has_average, has_derivative, is_range, sets_derivative_to_zero
+from derive.read.flow.passage import Passage, Spot
+from derive.read.flow.sentences import PREMISE_CUES, Cue
+from derive.read.meaning.chance import law_parts
+from derive.read.meaning.names import CONSTANTS
+from derive.read.scope import INDEX_LETTERS, index_of, is_name, names_in
+from derive.read.syntax import Syntax, relation
+
+_INDEPENDENT = re.compile(r"independen|uncorrel|i\.i\.d|iid")
+
+
+def note_membership(passage: Passage, spot: Spot) -> None:
+    space = spot.right
+    for name in filter(is_variable, spot.head.listed):
+        if (entry := membership(space)) is not None:
+            passage.knowledge.describe(name, entry)
+        elif space.text in ("(", "[") and space.marks == (",",):
+            signs = (">", "<") if space.text == "(" else ("\\ge", "\\le")
+            for sign, end in zip(signs, space.children, strict=True):
+                if "\\infty" not in end.key:
+                    passage.knowledge.assume(relation(sign, name, end), passing=spot.cue is Cue.CONDITION)
+        elif name.key not in INDEX_LETTERS and not space.key.startswith("\\mathcal{X}"):
+            passage.vague.add(name.key)
+            passage.unusable = f"{name.key} lies in a set that is not understood"
+
+
+def law_role(passage: Passage, spot: Spot) -> Role | None:
+    """A name without a law gets one; of anything else, a law is a claim."""
+    left, law = spot.left, spot.right
+    conditional = "|" in left.marks and not left.text
+    names = left.children[: left.marks.index("|") + 1] if conditional else left.listed
+    if spot.position > 0 or not all(is_name(name) and is_variable(name) for name in names):
+        if spot.cue not in (Cue.CONDITION, Cue.ASSUMPTION):
+            return None
+        passage.unusable = f"it may rest on the law of {left.key}"
+        passage.vague |= {name.key for name in names_in(left)} if spot.cue is Cue.ASSUMPTION else set()
+        return Role.PREMISE
+    if any(_has_law(passage, spot, name, conditional) for name in names):
+        return None
+    for name in names:
+        if law_parts(law) is not None and (len(names) == 1 or spot.link.remark):
+            passage.knowledge.distribute(name, law, spot.cue is Cue.CONDITION, name.key in passage.distributed)
+            passage.distributed.add(name.key)
+        else:
+            passage.vague.add(name.key)
+    return Role.PREMISE
+
+
+def _has_law(passage: Passage, spot: Spot, name: Syntax, conditional: bool) -> bool:
+    entry, is_part = passage.entry(name.key), False
+    if name.key not in passage.scope.entries and index_of(name) is not None:
+        entry, is_part = passage.entry(name.children[0].key), True
+    estimate = name.key.startswith("\\hat") and spot.cue not in (*PREMISE_CUES, Cue.NAMING)
+    if entry.definition is not None or estimate:
+        return True
+    if entry.law is None or (entry.declared and spot.cue in (Cue.CONDITION, Cue.ASSUMPTION) and not is_part):
+        return False
+    restated = entry.law.key == spot.right.key
+    return entry.declared or conditional or restated or (is_part and spot.cue is Cue.CONSEQUENCE)
+
+
+def condition_role(passage: Passage, spot: Spot, opens: bool) -> Role | None:
+    """Records the premise, if the link is one. `opens` says that a step of solving follows it."""
+    left, right, knowledge, cue = spot.left, spot.right, passage.knowledge, spot.cue
+    single, equates = len(spot.chain.links) == 1, spot.sign == "="
+    bounds = cue is Cue.CONDITION or (cue in (*PREMISE_CUES, Cue.NAMING) and is_range(spot.chain))
+    if spot.sign == "\\propto" or (spot.position > 0 and not bounds):
+        return None
+    if equates and knowledge.moment(left, right, _INDEPENDENT.search(passage.words) is not None):
+        return Role.PREMISE
+    if equates and passage.words and knowledge.orthonormal(left, right, cue is Cue.CONDITION):
+        return Role.PREMISE
+    if equates and single and sets_derivative_to_zero(left, right):
+        return None if _is_at_defined_point(passage, left if right.key in ZEROS else right) else Role.EQUATION
+    target = target_of(left, passage.scope)
+    if equates and target is not None and passage.entry(target.key).definition is not None:
+        return None
+    introduced = cue in PREMISE_CUES and (single or not equates) and not _is_evaluation(passage, spot)
+    if introduced or bounds or (_bounds_free_name(passage, spot) and not opens):
+        knowledge.assume(spot.relation, passing=cue not in (Cue.ASSUMPTION, Cue.ASIDE, Cue.NAMING))
+        return Role.PREMISE
+    solved = any(is_decorated(name) and not passage.is_free(name) for side in (left, right) for name in names_in(side))
+    to_solve = (opens or cue is Cue.EQUATION) and (spot.chain.joint in ARROWS or not solved)
+    return Role.EQUATION if single and to_solve and not has_average(left) else None
+
+
+def _bounds_free_name(passage: Passage, spot: Spot) -> bool:
+    """As `n > d` does in a sentence."""
+    left = spot.left
+    in_prose = spot.inline and bool(passage.words) and spot.sign != "="
+    return in_prose and passage.is_free(left) and left.key not in {*CONSTANTS, *passage.scope.reachable(spot.right)}
+
+
+def _is_evaluation(passage: Passage, spot: Spot) -> bool:
+    """Whether "with" or "where" stands before something that can be computed, such as a mean under a known law."""
+    lawful = any(passage.entry(key).law for key in passage.scope.reachable(spot.left))
+    computed = has_derivative(spot.left) or (has_average(spot.left) and lawful)
+    return spot.sign == "=" and spot.cue is not Cue.CONDITION and computed
+
+
+def _is_at_defined_point(passage: Passage, derivative: Syntax) -> bool:
+    groups = [node for node in derivative.walk() if node.is_bracket and all(map(is_variable, node.children))]
+    return any(is_decorated(point) and not passage.is_free(point) for group in groups for point in group.children)
