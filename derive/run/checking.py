@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.model.claims import Claim
+from derive.model.claims import Claim, Reading
 from derive.model.results import Options, Result, Verdict
 from derive.run.pool import Failure, Limits, Pool
 
 DEFAULT_LIMITS = Limits()
 
 
+class Outcome(NamedTuple):
+    result: Result
+    readings_asked: int = 0  # how many alternative readings the verdict asked for, and so may depend on
+
+
 class Request(NamedTuple):
-    """Claims to decide, or with their results a chain to mend: apart, so that a lost search loses no verdict."""
+    """Claims to decide, or with their outcomes a chain to mend: apart, so that a lost search loses no verdict."""
 
     indices: list[int]
-    results: list[Result] | None = None
+    outcomes: list[Outcome] | None = None
 
 
 def check_claims(
@@ -27,27 +32,33 @@ def check_claims(
     progress: Callable[[], object] = lambda: None,
 ) -> list[Result]:
     """One result for each claim. `progress` is called once for each, as it is decided."""
-    from derive.decide import decide
+    return [outcome.result for outcome in outcomes_of(claims, options, limits, progress)]
 
-    def serve(request: Request) -> list[Result]:
+
+def outcomes_of(
+    claims: Sequence[Claim], options: Options, limits: Limits, progress: Callable[[], object] = lambda: None
+) -> list[Outcome]:
+    from derive.decide import decide  # before the first fork, so that the workers share it
+
+    def serve(request: Request) -> list[Outcome]:
         part = [claims[index] for index in request.indices]
-        if request.results is None:
-            return [decide(claim, options) for claim in part]
-        from derive.repair import with_fixes
+        if request.outcomes is None:
+            return [decided(claim, options, decide) for claim in part]
+        return mended(part, request.outcomes, options)
 
-        return with_fixes(part, request.results, options)
-
-    results: dict[int, Result] = {}
+    found: dict[int, Outcome] = {}
     with Pool(serve, limits) as pool:
         for index, answer in pool.answers([Request([index]) for index in range(len(claims))]):
-            results[index] = abandoned(claims[index], answer) if isinstance(answer, Failure) else answer[0]
+            found[index] = abandoned(claims[index], answer) if isinstance(answer, Failure) else answer[0]
             progress()
-        faulty = [links for links in chains(claims) if options.fixes and any(results[i].verdict.fails for i in links)]
-        for number, answer in pool.answers([Request(links, [results[i] for i in links]) for links in faulty]):
+        faulty = [
+            links for links in chains(claims) if options.fixes and any(found[i].result.verdict.fails for i in links)
+        ]
+        for number, answer in pool.answers([Request(links, [found[i] for i in links]) for links in faulty]):
             links = faulty[number]
-            mended = [unmended(results[i], answer) for i in links] if isinstance(answer, Failure) else answer
-            results.update(zip(links, mended, strict=True))
-    return [results[index] for index in range(len(claims))]
+            outcomes = [unmended(found[i], answer) for i in links] if isinstance(answer, Failure) else answer
+            found.update(zip(links, outcomes, strict=True))
+    return [found[index] for index in range(len(claims))]
 
 
 def chains(claims: Sequence[Claim]) -> list[list[int]]:
@@ -58,10 +69,34 @@ def chains(claims: Sequence[Claim]) -> list[list[int]]:
     return list(groups.values())
 
 
-def abandoned(claim: Claim, failure: Failure) -> Result:
+def decided(claim: Claim, options: Options, decide: Callable[[Claim, Options], Result]) -> Outcome:
+    asked = 0
+
+    def counted_alternatives() -> Iterator[Reading]:
+        nonlocal asked
+        asked += 1
+        for reading in claim.alternatives():
+            yield reading
+            asked += 1
+
+    result = decide(replace(claim, alternatives=counted_alternatives), options)
+    return Outcome(result, asked)
+
+
+def mended(chain: Sequence[Claim], outcomes: Sequence[Outcome], options: Options) -> list[Outcome]:
+    from derive.repair import with_fixes
+
+    results = with_fixes(chain, [outcome.result for outcome in outcomes], options)
+    return [outcome._replace(result=result) for outcome, result in zip(outcomes, results, strict=True)]
+
+
+def abandoned(claim: Claim, failure: Failure) -> Outcome:
     span = (claim.left[0], claim.right[1]) if claim.left and claim.right else None
-    return Result(claim.place, claim.statement, Verdict.UNDECIDED, failure.reason, span=span, id=claim.id)
+    return Outcome(Result(claim.place, claim.statement, Verdict.UNDECIDED, failure.reason, span=span, id=claim.id))
 
 
-def unmended(result: Result, failure: Failure) -> Result:
-    return replace(result, reason=f"{result.reason}; no fixes: {failure.reason}") if result.verdict.fails else result
+def unmended(outcome: Outcome, failure: Failure) -> Outcome:
+    result = outcome.result
+    if not result.verdict.fails:
+        return outcome
+    return outcome._replace(result=replace(result, reason=f"{result.reason}; no fixes: {failure.reason}"))

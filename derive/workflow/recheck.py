@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import fields, replace
+from itertools import islice
 from typing import NamedTuple
 
 from derive.model.claims import Claim, Reading
 from derive.model.results import Fix, Options, Result, Span
 from derive.model.source import Edit
-from derive.run import Limits, check_claims
-from derive.run.checking import chains
+from derive.run import Limits
+from derive.run.checking import Outcome, chains, outcomes_of
+
+# The fields of a claim that hold offsets or closures. All others are compared as they are.
+POSITIONAL = {"place", "source", "left", "right", "chain", "parses", "reading", "alternatives", "edited"}
+PLAIN_FIELDS = [field.name for field in fields(Claim) if field.name not in POSITIONAL]
 
 
 def moved(span: Span | None, shift: int) -> Span | None:
@@ -22,50 +27,52 @@ def origin(claim: Claim) -> int:
     return claim.source.line_starts[claim.place.line - 1] + claim.place.column - 1 if claim.source else 0
 
 
+def placeless(reading: Reading, claim: Claim) -> Reading:
+    return replace(reading, span=moved(reading.span, -origin(claim)))
+
+
 def fingerprint(claim: Claim) -> Hashable:
-    """All that a verdict depends on, wherever the claim stands. Declarations travel in its goals."""
-    shift = -origin(claim)
-
-    def placeless(reading: Reading) -> Reading:
-        return replace(reading, span=moved(reading.span, shift))
-
-    readings = tuple(map(placeless, (claim.reading, *claim.alternatives())))
+    """The claim's text and usual reading, wherever it stands. Declarations travel in its goals."""
     sides = tuple(
-        (moved(side, shift), claim.source.text[slice(*side)])
+        (moved(side, -origin(claim)), claim.source.text[slice(*side)])
         for side in (claim.left, claim.right)
         if side and claim.source
     )
-    return claim.statement, sides, readings, claim.doubt, claim.needs
+    return sides, placeless(claim.reading, claim), *(getattr(claim, name) for name in PLAIN_FIELDS)
 
 
-def fixes_fingerprint(claims: Sequence[Claim], results: Sequence[Result]) -> Hashable:
-    """A fix may bring in a name that the claim does not mention, and so depend on more declarations."""
-    edited = (
-        claim.edited(fix.edits)
-        for claim, result in zip(claims, results, strict=True)
-        for fix in result.fixes
-        if claim.edited
-    )
-    return tuple(claim and fingerprint(claim) for claim in edited)
+def dependencies(chain: Sequence[Claim], outcomes: Sequence[Outcome]) -> Iterator[object]:
+    """What else the outcomes rest on: the other readings that were asked for, and the meaning of each fix."""
+    for claim, (result, readings_asked) in zip(chain, outcomes, strict=True):
+        if readings_asked:
+            yield [placeless(reading, claim) for reading in islice(claim.alternatives(), readings_asked)]
+        for fix in result.fixes:
+            yield claim.edited and (edited := claim.edited(fix.edits)) and fingerprint(edited)
 
 
-def relocated(result: Result, claim: Claim, shift: int) -> Result:
+def relocated(outcome: Outcome, claim: Claim, shift: int) -> Outcome:
     def move(fix: Fix) -> Fix:
         return replace(fix, edits=tuple(Edit(start + shift, end + shift, text) for start, end, text in fix.edits))
 
-    span, fault = moved(result.span, shift), moved(result.fault, shift)
-    return replace(result, place=claim.place, span=span, fault=fault, fixes=tuple(map(move, result.fixes)))
+    result = outcome.result
+    span, fault, fixes = moved(result.span, shift), moved(result.fault, shift), tuple(map(move, result.fixes))
+    return outcome._replace(result=replace(result, place=claim.place, span=span, fault=fault, fixes=fixes))
 
 
 class Remembered(NamedTuple):
     origin: int
-    results: list[Result]
-    fixes: Hashable
+    outcomes: list[Outcome]
+    dependencies: list[object]
 
-    def applied_to(self, chain: Sequence[Claim]) -> list[Result] | None:
+    @classmethod
+    def of(cls, chain: Sequence[Claim], outcomes: list[Outcome]) -> Remembered:
+        return cls(origin(chain[0]), outcomes, list(dependencies(chain, outcomes)))
+
+    def applied_to(self, chain: Sequence[Claim]) -> Remembered | None:
         shift = origin(chain[0]) - self.origin
-        results = [relocated(result, claim, shift) for result, claim in zip(self.results, chain, strict=True)]
-        return results if fixes_fingerprint(chain, results) == self.fixes else None
+        outcomes = [relocated(outcome, claim, shift) for outcome, claim in zip(self.outcomes, chain, strict=True)]
+        present = Remembered.of(chain, outcomes)
+        return present if present.dependencies == self.dependencies else None
 
 
 class Rechecker:
@@ -76,19 +83,20 @@ class Rechecker:
         self.rechecked = 0
 
     def __call__(self, claims: Sequence[Claim], options: Options, limits: Limits) -> list[Result]:
-        results: dict[int, Result] = {}
-        keyed = []
+        memory: dict[Hashable, Remembered] = {}
+        found: dict[int, Outcome] = {}
+        changed = []
         for indices in chains(claims):
             chain = [claims[index] for index in indices]
             key = options, limits, tuple((origin(claim) - origin(chain[0]), fingerprint(claim)) for claim in chain)
-            keyed.append((key, indices, chain))
             if (known := self.memory.get(key)) and (reused := known.applied_to(chain)):
-                results.update(zip(indices, reused, strict=True))
-        changed = [index for index in range(len(claims)) if index not in results]
-        results.update(zip(changed, check_claims([claims[index] for index in changed], options, limits), strict=True))
-        self.rechecked = len(changed)
-        self.memory = {}
-        for key, indices, chain in keyed:
-            found = [results[index] for index in indices]
-            self.memory[key] = Remembered(origin(chain[0]), found, fixes_fingerprint(chain, found))
-        return [results[index] for index in range(len(claims))]
+                memory[key] = reused
+                found.update(zip(indices, reused.outcomes, strict=True))
+            else:
+                changed.append((key, indices, chain))
+        missing = [index for _, indices, _ in changed for index in indices]
+        found.update(zip(missing, outcomes_of([claims[index] for index in missing], options, limits), strict=True))
+        for key, indices, chain in changed:
+            memory[key] = Remembered.of(chain, [found[index] for index in indices])
+        self.memory, self.rechecked = memory, len(missing)
+        return [found[index].result for index in range(len(claims))]

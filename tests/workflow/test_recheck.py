@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from sample_notes import FALSE, MISFIT, TRUE, UNREADABLE, notes
 
@@ -33,3 +35,12 @@ def test_other_options_check_everything_anew():
     rechecker, claims = Rechecker(), read_text(notes(TRUE), "notes.tex").claims
     rechecker(claims, Options(), Limits())
     assert rechecker(claims, Options(explain=True), Limits())[0].proof.steps
+
+
+def test_another_reading_matters_only_where_the_usual_one_fails():
+    true, false = read_text(notes(TRUE, FALSE), "notes.tex").claims
+    rechecker = Rechecker()
+    rechecker([true, false], Options(), Limits())
+    claims = [replace(claim, alternatives=lambda: [true.reading]) for claim in (true, false)]
+    assert [result.verdict for result in rechecker(claims, Options(), Limits())] == ["proved", "proved"]
+    assert rechecker.rechecked == 1
