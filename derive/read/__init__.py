@@ -65,7 +65,9 @@ def read_expression(
         if len(parsed.chains) != 1 or len(sides) != len(parsed.chains[0].links) + 1 or len(sides) > 2:
             raise FormulaError("one expression or one relation is needed")
         if len(sides) == 2:
-            reading = attempt(Step(parsed.chains[0].links[0].sign.text, *sides, head=sides[0]), setting, {}).reading
+            reading = attempt(
+                Step(parsed.chains[0].links[0].sign.text, sides[0], sides[1], sides[0]), setting, {}
+            ).reading
             if not reading.goals:
                 raise ShapeError(reading.misfit) if reading.misfit else FormulaError(reading.unreadable)
             return reading.goals[0].relation, reading.goals[0].assumptions

@@ -122,7 +122,7 @@ class _Let:
             values = chain.sides[-1].syntax.unwrapped.children if chain.sides[-1] else ()
             if len(chain.links) != 1 or len(values) < 3 or values[0].key != "1" or values[-2].kind is not Kind.DOTS:
                 raise FormulaError("a range is written for i = 1, \\dots, n")
-            return entry._replace(count=values[-1])
+            return entry._replace(members=values[-1])
         if mixed := _RANDOM_AMONG_PROPERTIES.fullmatch(text, start, end):
             before, after = (mixed[part] or "" for part in ("before", "after"))
             entry = _with_properties(entry, ",".join(filter(None, [before, after])))
@@ -141,21 +141,21 @@ class _Let:
         for name in names:
             if not is_variable(name) and name.kind is not Kind.PRIME:
                 raise FormulaError(f"{name.key} is not a name")
-            if entry.count is not None and index_of(name) is None:
+            if entry.members is not None and index_of(name) is None:
                 raise FormulaError(f"{name.key} has no index to range over")
-            key = name.key if entry.count is None else template_key(name)
+            key = name.key if entry.members is None else template_key(name)
             stated = entry
             if entry.sizes is None and entry.law is None:
                 earlier = self.scope.entries.get(key)
                 if earlier is None or earlier.definition or not self.clauses:
                     raise FormulaError(f"say what {name.key} is, with \\in, := or \\sim")
                 stated = earlier._replace(properties=earlier.properties | entry.properties, declared=True)
-            for size in (*(stated.sizes or ()), *filter(None, [stated.count])):
+            for size in (*(stated.sizes or ()), *filter(None, [stated.members])):
                 self.imply_sizes(size)
             self.store(key, stated)
             reader = _reader(self.scope, *filter(None, [stated.law]))
-            value = reader.value(name) if entry.count is None else family_symbol(reader, key, stated)
-            if vocabulary.needs_square(stated.properties) and entry.count is None and not value.shape.is_square:
+            value = reader.value(name) if entry.members is None else family_symbol(reader, key, stated)
+            if vocabulary.needs_square(stated.properties) and entry.members is None and not value.shape.is_square:
                 raise ShapeError(f"{name.key} is {value.shape}, and such a matrix must be square")
             if stated.properties & Property.POSITIVE and value.shape != SCALAR and len(stated.sizes or ()) == 2:
                 raise FormulaError("for a matrix write positive definite or positive semidefinite")

@@ -37,8 +37,6 @@ def _nests(item: Syntax) -> bool:
 
 def _split_doubled_bars(tokens: Sequence[Token]) -> Sequence[Token]:
     """In `|a||b|` the doubled bar closes one value and opens the next."""
-    if not any(token.text == "|" for token in tokens):
-        return tokens
     result: list[Token] = []
     for position, token in enumerate(tokens):
         if token.text == "\\|" and sum(t.text == "|" for t in result) % 2:
@@ -53,7 +51,7 @@ def _split_doubled_bars(tokens: Sequence[Token]) -> Sequence[Token]:
 
 class _Parser:
     def __init__(self, tokens: Sequence[Token], depth: int) -> None:
-        tokens = _split_doubled_bars(tokens)
+        tokens = _split_doubled_bars(tokens) if "|" in [token.text for token in tokens] else tokens
         self.tokens = [*tokens, Token("", tokens[-1].end, tokens[-1].end)]
         # A word never counts as the sign that it spells.
         self.texts = ["word" if token.word else token.text for token in self.tokens]
@@ -107,7 +105,7 @@ class _Parser:
         terms: list[Syntax] = []
         while not terms or self.texts[self.at] in ("+", "-"):
             terms.append(self.signed(self.run))
-        return total(widen_binders(terms))
+        return total(widen_binders(terms)) if terms[1:] else terms[0]
 
     def signed(self, operand: Callable[[], Syntax]) -> Syntax:
         first, negative = self.at, False
@@ -200,6 +198,9 @@ class _Parser:
     def inner(self, tokens: Sequence[Token]) -> Syntax:
         if not tokens:
             raise FormulaError("an argument is empty", self.span_from(self.at - 1))
+        (text, start, end, word), *more = tokens
+        if not more and not word and (text.isalpha() or text.isdecimal() or text in GREEK or text == "\\top"):
+            return Syntax(Kind.NUMBER if text.isdecimal() else Kind.NAME, (), (start, end), text)
         return _Parser(tokens, self.depth + 1).whole()
 
     def script(self) -> Syntax:
@@ -315,7 +316,7 @@ class _Parser:
         return Syntax(Kind.GROUP, tuple(items), self.span_from(first), _BARS.get(opener, opener), tuple(marks))
 
     def matrix(self) -> Syntax:
-        first, outer, rows = self.at, self.open_bar, []
+        first, outer, rows = self.at, self.open_bar, list[Syntax]()
         self.open_bar = ""
         self.take()
         while self.texts[self.at] != "\\end{matrix}" or not rows:

@@ -306,7 +306,7 @@ def _variables(reader: Reader, relations: Sequence[Relation], loose: frozenset[s
     from derive.printing import declaration
 
     symbols = dict.fromkeys(s for relation in relations for s in (*relation.free, *_averaged(relation)))
-    stated = {key for key, entry in reader.inferred.items() if entry.sizes is not None and entry.count is None}
+    stated = {key for key, entry in reader.inferred.items() if entry.sizes is not None and entry.members is None}
     return tuple(
         Variable(s.name, declaration(s).removeprefix("let "), s.name in stated and not s.copy)
         for s in symbols

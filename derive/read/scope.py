@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     form: str = ""
     properties: Property = Property.NONE
     law: Syntax | None = None
-    count: Syntax | None = None  # of a family
+    members: Syntax | None = None  # how many, of a family
     definition: Definition | None = None
     declared: bool = False  # by a declaration, and not inferred from the document
     others: tuple[Entry, ...] = ()  # what else the document has said that it is, the latest first

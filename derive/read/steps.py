@@ -211,12 +211,12 @@ class _Readings:
             yield from doubtful
             return
         yield from self._with_local_letters()
-        yield from doubtful
         if self.first.reading.goals:
             from derive.read.provisos import with_provisos
 
             yield from with_provisos(self.first.reading, self.first.loose, setting.usage.ready().rectangular)
             yield from self._with_recent(choices)
+        yield from doubtful
 
     def _with_local_letters(self) -> Iterator[Reading]:
         """A quoted lemma reuses letters with other meanings."""

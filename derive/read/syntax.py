@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 
 from derive.tree import Span
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     NUMBER = auto()
     NAME = auto()  # a letter with its fonts and accents, an upright word, or a command
     MARK = auto()  # text that is no expression, such as the star of a subscript
@@ -129,7 +129,7 @@ def cover(first: Syntax, last: Syntax) -> Span:
     return min(first.span[0], last.span[0]), max(first.span[1], last.span[1])
 
 
-def run(items: tuple[Syntax, ...] | list[Syntax]) -> Syntax:
+def run(items: Sequence[Syntax]) -> Syntax:
     return items[0] if len(items) == 1 else Syntax(Kind.RUN, tuple(items), cover(items[0], items[-1]))
 
 

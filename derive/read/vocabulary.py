@@ -119,11 +119,12 @@ def _spelling(text: str) -> str:
     return text[1:].lower() if text[1:].isalpha() and text not in GREEK else text
 
 
+_OPERATOR_WORDS = frozenset([*FUNCTIONS, *RECIPROCALS, *OPERATORS, *AVERAGES, *BINDERS, "nabla", "partial"])
+
+
 def is_operator(syntax: Syntax) -> bool:
     """Whether the name acts on what follows it, whatever is declared."""
-    word = spelling(syntax)
-    tables = FUNCTIONS, RECIPROCALS, OPERATORS, AVERAGES, BINDERS, ("nabla", "partial")
-    return any(word in table for table in tables)
+    return spelling(syntax) in _OPERATOR_WORDS
 
 
 def plain(name: str) -> str:

@@ -148,7 +148,7 @@ class Knowledge:
                 key = name.children[0].key
                 law = law if varies else rows_of(law)
         old = self.scope.entries.get(key, Entry())
-        new = Entry(old.sizes, old.form, old.properties & Property.NATURAL, law, old.count)
+        new = Entry(old.sizes, old.form, old.properties & Property.NATURAL, law, old.members)
         known = old.law is not None and old.law.text != LawKind.ANY and old.law.key != law.key
         if second and known:
             new = old._replace(others=(new,))
@@ -184,7 +184,8 @@ class Knowledge:
         moments = list(old.law.children) if old.law and old.law.text == LawKind.MOMENTS else unknown[:]
         place = min(order, 2) - 1
         open_law = old.law is None or old.law.text in (LawKind.ANY, LawKind.MOMENTS)
-        if old.definition or old.declared or not open_law or moments[place].key != unknown[place].key:
+        estimate = name.key.startswith("\\hat")
+        if old.definition or old.declared or estimate or not open_law or moments[place].key != unknown[place].key:
             return False
         if (order == 3 and moments[0].key not in ("0", "\\mathbf{0}")) or any(map(_is_average, value.walk())):
             return False

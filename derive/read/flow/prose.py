@@ -108,11 +108,11 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
                 if is_variable(name) and (entry := _described(name, phrase, sizes, found.re is _BEFORE)) != Entry():
                     yield Description(name, entry, conditional, bool(re.search(r"\blet\s*$", before)))
     for found in _MOMENTS.finditer(text):
-        name, spread = subjects[int(found[1])], subjects[int(found[5])]
-        mean = subjects[int(found[4])] if found[4] else spread and Syntax(Kind.NUMBER, (), spread.span, "0")
-        if name is not None and mean is not None and spread is not None and is_variable(name):
+        drawn, spread = subjects[int(found[1])], subjects[int(found[5])]
+        mean = subjects[int(found[4])] if found[4] else Syntax(Kind.NUMBER, (), (0, 0), "0")
+        if drawn is not None and mean is not None and spread is not None and is_variable(drawn):
             kind = LawKind.NORMAL if re.search(r"gaussian|normal", found[0]) else LawKind.MOMENTS
-            yield Description(name, Entry(law=described_law(kind, mean, spread)), False, False)
+            yield Description(drawn, Entry(law=described_law(kind, mean, spread)), False, False)
 
 
 def vaguely_described(sentence: Sentence) -> Iterator[Syntax]:

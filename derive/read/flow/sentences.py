@@ -99,7 +99,7 @@ _CUES = [
     (Cue.CONSEQUENCE, _cue("shows?", "prove", "verify", "note", "notice", "observe", "recall", "holds?", "since")),
     (Cue.CONSEQUENCE, _cue("because", "fact", "know", "(?:re)?written", "expressed", "equals?", "reduces?", "leads?")),
     (Cue.CONSEQUENCE, _cue("simplif(?:y|ies|ied)", "us(?:ed|ing)", "arrive", "expand(?:s|ing)?", "calculate")),
-    (Cue.CONSEQUENCE, _cue("compute", "conclude", "derive", "developed", "evaluated", "obtains as", "result")),
+    (Cue.CONSEQUENCE, _cue("claim", "compute", "conclude", "derive", "developed", "evaluated", "obtains as", "result")),
 ]
 _DENIAL = re.compile(
     r"(?:\bnot|n't|\bnever)(?: \w+){0,3} (?:true|case|hold|follow|imply|mean|have|write|conclude|say|claim|assume)\b"

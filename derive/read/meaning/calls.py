@@ -94,10 +94,9 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
     if function is None or (len(arguments) > 1) != (function in (Function.MIN, Function.MAX)):
         return None
     values = tuple(ctx.scalar(argument) for argument in arguments)
+    # It may be meant entry by entry, or as a function of a matrix.
     if any(value.shape != SCALAR for value in values):
-        # It may be meant entry by entry, or as a function of a matrix.
-        if ctx.undeclared or function is Function.EXP and values[0].shape.is_square:
-            raise NotUnderstood(f"{head.key} of a vector or matrix is not understood", head.span)
+        raise NotUnderstood(f"{head.key} of a vector or matrix is not understood", head.span)
     result = Call(function, values)
     return Quotient(number(1), result) if word in RECIPROCALS else result
 
@@ -141,7 +140,7 @@ def _of_law(ctx: Interpreter, syntax: Syntax) -> Expr | None:
     entropy = head.key in _ENTROPIES and not group.marks
     if not (entropy or (len(group.marks) == 1 and (spelling(head) in _DIVERGENCES or head.key in _DIVERGENCES))):
         return None
-    laws = [law for argument in group.children if (law := _law_of(ctx, argument)) is not None]
+    laws = [found for argument in group.children if (found := _law_of(ctx, argument)) is not None]
     if len(laws) != len(group.children) or not ctx.sizes.unify_shapes(laws[0].shape, laws[-1].shape):
         return None
     first, last = ctx.sizes.fit(laws[0]), ctx.sizes.fit(laws[-1])

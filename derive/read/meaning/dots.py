@@ -10,10 +10,10 @@ from derive.read.syntax import Kind, Syntax
 
 
 class Progression(NamedTuple):
-    """`term` for `index` from `low` to `high`, standing for the items from `start` up to `stop`."""
+    """`term` for `variable` from `low` to `high`, standing for the items from `start` up to `stop`."""
 
     term: Syntax
-    index: Syntax
+    variable: Syntax
     low: Syntax
     high: Syntax
     start: int

@@ -127,7 +127,7 @@ class Reader(Interpreter):
             values = [self.value(term) for term in terms]
             return Sum(self.alike(self._with_intercept(syntax, values)))
         pattern = progression(terms, "\\kappa")
-        series = folded(self, FoldKind.SUM, [(pattern.index, pattern.low, pattern.high)], pattern.term)
+        series = folded(self, FoldKind.SUM, [(pattern.variable, pattern.low, pattern.high)], pattern.term)
         series = series.at_span(cover(terms[pattern.start], terms[pattern.stop - 1]))
         return add(
             *self.alike([*map(self.value, terms[: pattern.start]), series, *map(self.value, terms[pattern.stop :])])
@@ -178,10 +178,10 @@ class Reader(Interpreter):
             return variable(self, syntax.key)
         if is_name(syntax) and not self._is_power(base, script):
             return name_value(self, syntax)
-        if script.key == "t" and not self.knows("t") and not (value := self.value(base)).shape.is_square:
-            if not self.is_open(value) and value.shape.is_vector:
-                return Transpose(value)
-        value, exponent = self.value(base), self.scalar(script)
+        value = self.value(base)
+        if script.key == "t" and not self.knows("t") and value.shape.is_vector and value.shape != SCALAR:
+            return Transpose(value)
+        exponent = self.scalar(script)
         if isinstance(value, Constant) and exponent.shape != SCALAR:
             raise NotUnderstood("the exponential of a matrix is not understood", syntax.span)
         if value.shape.is_vector and value.shape != SCALAR and self.undeclared and script.key != "-1":
@@ -269,7 +269,7 @@ class Reader(Interpreter):
         if len({item.core.key for item in inner.children}) > 1:
             return False
         shape = self.value(inner.children[0]).shape
-        return shape.is_column and shape != SCALAR and self.undeclared
+        return shape.is_column and shape != SCALAR and bool(self.undeclared)
 
     def _vector(self, value: Expr) -> Expr:
         return self.column(value, Firmness.LIKELY) if self.is_open(value) else self.fit(value)

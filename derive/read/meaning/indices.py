@@ -169,7 +169,9 @@ def entry_of(ctx: Interpreter, matrix: Expr, script: Syntax) -> Expr | None:
         parts, transposed = [None, parts[0]] if way == 2 else [parts[0], None], way == 1
     elif len(parts) == 1:
         parts = [parts[0], first] if matrix.shape.is_column else [first, parts[0]]
-    row, column = (part and index_value(ctx, part, size) for part, size in zip(parts, matrix.shape, strict=True))
+    row, column = (
+        None if part is None else index_value(ctx, part, size) for part, size in zip(parts, matrix.shape, strict=True)
+    )
     entry = Entry(ctx.fit(matrix), row, column)
     return Transpose(entry) if transposed else entry
 
@@ -291,7 +293,7 @@ def family_symbol(ctx: Interpreter, template: str, entry: Known | None) -> Symbo
         elif not entry.declared:
             ctx.inferred[name] = entry
         entry = entry or Known()
-        count = ctx.size(entry.count) if entry.count else ctx.sizes.new(Firmness.LIKELY)
+        count = ctx.size(entry.members) if entry.members else ctx.sizes.new(Firmness.LIKELY)
         shape, law = shaped_law(ctx, template, entry) if entry.law else (shape_of(ctx, template, entry), None)
         if ctx.sizes.firmness_of(shape.columns) is Firmness.SOFT:
             ctx.sizes.unify_shapes(

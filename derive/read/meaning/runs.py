@@ -113,9 +113,9 @@ def _operator(ctx: Interpreter, head: Syntax, rest: list[Syntax], mean: bool) ->
     following, group = rest[0], rest[0].core
     if not (group.is_bracket or (group.text == "{" and group.kind is Kind.GROUP)):
         operand, after = _following_product(ctx, rest, to_next_operator=True)
-        if len(after) > 1 and after[0].text == "/" and spelling(head.core) in vocabulary.FUNCTIONS:
-            if ctx.choose("slash after " + head.key, "", f"{head.key} takes the whole fraction", weak=True):
-                operand, after = bracketed(run([*operand.children[0].items, *after[:2]]), "{"), after[2:]
+        divided = len(after) > 1 and after[0].text == "/" and spelling(head.core) in vocabulary.FUNCTIONS
+        if divided and ctx.choose("slash after " + head.key, "", f"{head.key} takes the whole fraction", weak=True):
+            operand, after = bracketed(run([*operand.children[0].items, *after[:2]]), "{"), after[2:]
         return applied(head, operand), after
     exponent = following.script(Kind.SUP)
     continued = len(rest) > 1 and (
