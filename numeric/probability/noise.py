@@ -38,6 +38,7 @@ from numeric.values import (
 )
 
 LONG_PRODUCT = 2000
+_RATIONAL = (fmpq, int)
 
 
 class Ring(Polynomials):
@@ -223,7 +224,7 @@ class Noise(Extension):
 
     def plus(self, other: Scalar) -> Scalar:
         ring = self.ring
-        if type(other) is fmpq:
+        if type(other) in _RATIONAL:
             return Noise(ring, self.top + self.bottom * other, self.bottom) if other else self
         top, bottom = ring.parts(other)
         if bottom is self.bottom:
@@ -231,14 +232,14 @@ class Noise(Extension):
             return ring.quotient(self.top + top, bottom)
         common = ring.gcd(self.bottom, bottom)
         mine, theirs = self.bottom / common, bottom / common
-        ring.spend(len(self.top) * len(theirs) + len(top) * len(mine) + len(mine) * len(bottom))
+        ring.spend(len(self.top) * len(theirs) + len(top) * len(mine) + len(mine) * len(bottom), top)
         total = self.top * theirs + top * mine
         cancelled = ring.gcd(total, common)
         return ring.fraction(total / cancelled, mine * (bottom / cancelled))
 
     def times(self, other: Scalar) -> Scalar:
         ring = self.ring
-        if type(other) is fmpq:
+        if type(other) in _RATIONAL:
             return Noise(ring, self.top * other, self.bottom) if other else ZERO
         if not ring.owns(other) and is_zero(other):
             return ZERO
@@ -246,9 +247,9 @@ class Noise(Extension):
         if len(self.top) * len(top) > LONG_PRODUCT and bottom is self.bottom is ring.one:
             mine = ring.parts(ring.shortened(self))[0]
             top = mine if other is self else ring.parts(ring.shortened(Noise(ring, top, bottom)))[0]
-            ring.spend(len(mine) * len(top))
+            ring.spend(len(mine) * len(top), top)
             return ring.fraction(mine * top)
-        ring.spend(len(self.top) * len(top) + len(self.bottom) * len(bottom))
+        ring.spend(len(self.top) * len(top) + len(self.bottom) * len(bottom), top)
         if bottom is ring.one and self.bottom is ring.one:
             return Noise(ring, self.top * top, bottom)
         if other is self:

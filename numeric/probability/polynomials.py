@@ -28,6 +28,7 @@ Polynomial: TypeAlias = Any
 TERM_BUDGET = 1_000_000
 TERMS_PER_STEP = 25
 CALL_TERMS = 20  # what a call into flint costs by itself
+BITS_PER_TERM = 256
 MAX_DEGREE = 400
 
 
@@ -89,7 +90,10 @@ class Polynomials:
         self._factored: list[tuple[Polynomial, list[tuple[Polynomial, int]]]] = []
         self._terms_left, self._width = terms, 1 + capacity // 100  # more variables make each term longer
 
-    def spend(self, terms: int) -> None:
+    def spend(self, terms: int, like: Polynomial | None = None) -> None:
+        """Work on this many terms, with numbers as long as those of a polynomial."""
+        if terms > CALL_TERMS and like:
+            terms *= 1 + like.leading_coefficient().height_bits() // BITS_PER_TERM
         before = self._terms_left
         self._terms_left = left = before - terms * self._width - CALL_TERMS
         if left < 0:
@@ -102,7 +106,7 @@ class Polynomials:
 
     def gcd(self, a: Polynomial, b: Polynomial) -> Polynomial:
         if len(a) > 1 and len(b) > 1:
-            self.spend(40 * (len(a) + len(b)))
+            self.spend(40 * (len(a) + len(b)), a)
         return a.gcd(b)
 
     def factors(self, polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
@@ -112,7 +116,7 @@ class Polynomials:
         for known, factors in self._factored:
             if known == polynomial:
                 return factors
-        self.spend(400 * len(polynomial))
+        self.spend(400 * len(polynomial), polynomial)
         self._factored.append((polynomial, polynomial.factor()[1]))
         return self._factored[-1][1]
 
@@ -144,7 +148,7 @@ class Polynomials:
         """Of the powers of one variable, from the zeroth."""
         generator, found = self.context.gen(index), []
         while polynomial:
-            self.spend(len(polynomial))
+            self.spend(len(polynomial), polynomial)
             polynomial, remainder = divmod(polynomial, generator)
             found.append(remainder)
             if len(found) > MAX_DEGREE:

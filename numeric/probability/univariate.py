@@ -190,10 +190,15 @@ def _compiled(ring: Ring, scalars: list[Scalar], index: int) -> Callable[[Scalar
     functions = ring.derived(*[part for pair in pairs for part in pair])
     places = [index, *functions]
 
+    def rounded(x: Scalar) -> Scalar:
+        """Exact arithmetic on very long numbers would take most of the time of a quadrature."""
+        long = type(x) is fmpq and x.height_bits() > ring.arithmetic.bits and not ring.arithmetic.symbolic
+        return ring.arithmetic.inexact(arb(x)) if long else x
+
     def prepared(top: Polynomial, bottom: Polynomial) -> Callable[[list[Scalar]], Scalar]:
         upper, lower = (
             [
-                (ring.lowered(ring.fraction(coefficient)), [(i, e) for i, e in enumerate(exponents) if e])
+                (rounded(ring.lowered(ring.fraction(coefficient))), [(i, e) for i, e in enumerate(exponents) if e])
                 for exponents, coefficient in ring.split(part, places).items()
             ]
             for part in (top, bottom)
@@ -208,7 +213,7 @@ def _compiled(ring: Ring, scalars: list[Scalar], index: int) -> Callable[[Scalar
 
     def values(x: Scalar) -> list[Scalar]:
         ring.arithmetic.spend(steps)
-        known = [x]
+        known = [rounded(x)]
         for function, argument in arguments:
             known.append(ring.call(function.name, argument(known), function.exponent))
         return [result(known) for result in results]

@@ -18,21 +18,8 @@ from numeric.probability.finite import FiniteLaw
 from numeric.probability.gaussian import conditioning
 from numeric.probability.laws import Binomial, ScalarLaw
 from numeric.probability.means import mean
-from numeric.probability.noise import Ring
-from numeric.values import (
-    ONE,
-    ZERO,
-    Scalar,
-    Value,
-    add,
-    as_integer,
-    dimensions,
-    divide,
-    entries,
-    is_zero,
-    map_entries,
-    sign,
-)
+from numeric.probability.noise import Noise, Ring
+from numeric.values import ONE, ZERO, Scalar, Value, add, as_integer, divide, entries, is_zero, map_entries, sign
 
 if TYPE_CHECKING:
     from derive.evaluate.chance.designs import Design
@@ -129,7 +116,7 @@ def _weighted_mean(ring: Ring, value: Value, weight: Scalar, absolute: bool) -> 
     except Divergent as divergence:
         positive = (
             ring.owns(value)
-            and dimensions(value) == (1, 1)
+            and isinstance(value, Noise)
             and type(weight) is fmpq
             and not ring.derived(value.top, value.bottom)
         )
