@@ -38,6 +38,7 @@ REVEALING_POINT = 400_000
 WHOLE_HUNT = 4_000_000
 FRUITLESS_HUNT = 700_000
 FEWEST_TRIALS = 3
+MOST_EXCUSES = 8
 
 Plan = Iterable[tuple[Sizes, Style]]
 
@@ -62,6 +63,11 @@ class Campaign(Search):
     @property
     def sampled(self) -> bool:
         return any(comparison.tolerance is not None for _, comparison in self.agreed[:4])
+
+    @property
+    def hopeless(self) -> bool:
+        """After a failure that is no counterexample, a few more may still give one that is."""
+        return self.excused >= (1 if self.space.survey.opaque else MOST_EXCUSES)
 
     def run(self, shrink: bool) -> Findings:
         try:
@@ -90,13 +96,14 @@ class Campaign(Search):
             self.phase(zip(self.schedule.lopsided(), cycle(styles.GENERIC)), PHASE, 4 if claim.involves_chance else 2)
         if len(self.agreed) < FEWEST_TRIALS and self.undefined:
             self.enter_domain()
-        if self.doubt or not self.agreed:
+        if self.hopeless or not self.agreed:
             return
         self.climb()
         identity = claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing
         self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE * (1 if identity else 5), 4)
         if self.space.region.seeds:
-            self.phase(self.mixed(styles.GENERIC, 24), 3 * PHASE, 10)
+            laws = 240 if self.ordering else 24
+            self.phase(self.mixed(styles.GENERIC, laws), laws * PHASE / 12, 10)
         # Rational functions that agree at generic points agree at the special ones too.
         if identity:
             self.phase(self.mixed(styles.SPECIAL, 8), PHASE / 4, 0)
@@ -138,8 +145,8 @@ class Campaign(Search):
             self.seek_equality()
         if self.ordering and costly:
             # Tail bounds fail at moderate thresholds, and some only once there are many entries.
-            sizes = [self.small[0], *self.schedule.level(12)[: bool(self.space.dimensions)]]
-            self.phase(product(sizes, styles.LEVELS), max(4 * PHASE, 16 * self.typical), 0)
+            sizes = [*self.schedule.level(12)[: bool(self.space.dimensions)], self.small[0]]
+            self.phase(product(sizes, styles.LEVELS), max(4 * PHASE, 32 * self.typical), 4)
         if self.ordering or constants:
             large = self.schedule.largest(PHASE * (3 if self.ordering or max(constants) > 12 else 0.5))
             tried = [styles.ONES, styles.IDENTITY, styles.SMALL, styles.HARMONIC] if self.ordering else [styles.SMALL]
@@ -219,7 +226,7 @@ class Campaign(Search):
                 short = any(self.reached[place] < min(wanted, sizes[place]) for place in self.space.dimensions)
                 revealing = level <= self.space.survey.revealing_size and not self.space.survey.costly
                 limit = REVEALING_POINT if short or revealing else self.usual_limit(2 * PHASE, level < 6)
-                if self.steps_to_draw(sizes) < 2 * limit and self.work < WHOLE_HUNT and not self.doubt:
+                if self.steps_to_draw(sizes) < 2 * limit and self.work < WHOLE_HUNT and not self.hopeless:
                     tries = (styles.SMALL, styles.POSITIVE, styles.UNIT, styles.FAINT) if short else (styles.SMALL,)
                     all_failed &= not any(self.attempt(sizes, style, limit) for style in tries)
             if all_failed and self.space.survey.costly:
@@ -258,7 +265,7 @@ class Campaign(Search):
         equal = Relation(Sign.EQUAL, self.relation.left, self.relation.right)
         end = self.work + 4 * PHASE
         for sizes, style in self.mixed((styles.SMALL, styles.HANDY, styles.UNIT), 6):
-            drawn = self.space.draw(sizes, style) if self.work < end and not self.doubt else None
+            drawn = self.space.draw(sizes, style) if self.work < end and not self.hopeless else None
             sample = None if drawn is None else self.space.region.also_meeting(drawn, equal, style)
             comparison = None if sample is None else self.test(sample, styles.OPTIMISED)
             if sample is not None and comparison is not None and equal in sample.enclosed:
@@ -275,7 +282,7 @@ class Campaign(Search):
         budget = max(DESCENTS, min(120 * self.typical, 3 * DESCENTS))
         end = self.work + budget
         for turn, sample in enumerate(self.starts()):
-            if self.work > end or self.doubt:
+            if self.work > end or self.hopeless:
                 return
             push = Push(self.space, sample, self.relation, relative=turn % 3 != 1)
             for found in push.run(budget / 3):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from derive.refute.gauge import Gauge, possible, restored
+from derive.refute.gauge import STRICT, Gauge, possible, restored
 from derive.refute.linear import ENCLOSURE_DIGITS
 from derive.refute.sample import Held, Sample, is_exact, members, midpoint, with_member
 from derive.refute.structure import structure_of
@@ -142,6 +142,9 @@ class Slide:
         exactly = self.relation.sign is Sign.EQUAL
         digits = ENCLOSURE_DIGITS if exactly else BOUNDARY_DIGITS
         ends = bracket if bracket[0] == bracket[1] else narrowed(lambda t: self.height(t, digits + 10), bracket, digits)
+        if ends is not None and ends[0] == ends[1] and self.relation.sign in STRICT:
+            step = (abs(ends[0]) or fmpq(1)) / 10**6
+            ends = ends[0] - step, ends[0] + step
         if ends is not None and (ends[0] == ends[1] or not exactly):
             yield from (moved for t in dict.fromkeys(ends) if (moved := self.at(t)) is not None)
         elif ends is not None and (moved := self.enclosing(ends)) is not None:

@@ -47,6 +47,7 @@ class Search:
         self.drawn = 0
         self.trouble = ""  # why the last comparison had no result
         self.doubt = ""  # a failure that is no counterexample
+        self.excused = 0
         self.meter = self.space.meter
 
     @property
@@ -80,8 +81,8 @@ class Search:
             return None
         elif (failure := self.refutes(sample, comparison, style)) is not None:
             raise Refuted(failure)
-        elif not self.doubt and not (style.extreme and not self.space.survey.opaque):
-            self.doubt = self.excuse(sample)
+        elif self.space.survey.opaque or not style.extreme:
+            self.doubt, self.excused = self.doubt or self.excuse(sample), self.excused + 1
         return comparison
 
     def refutes(self, sample: Sample, comparison: Comparison, style: Style) -> Failure | None:
