@@ -18,7 +18,7 @@ from derive.refute.sample import Sample
 from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count, rank_rules
 from derive.refute.styles import FRACTIONS, GENERIC, HANDY, POSITIVE, SMALL, SPECIAL, UNIT, Style
 from derive.refute.survey import Survey
-from derive.tree import Entry, Member, Relation, Symbol, bare, size_symbol
+from derive.tree import Entry, Member, Norm, Power, Relation, Symbol, bare, number, size_symbol
 
 SEED = 20
 ALWAYS_AFFORDABLE = 8
@@ -140,7 +140,11 @@ class Space:
             return False
 
     def surely(self, relation: Relation, point: Point) -> bool:
-        return compare(relation, point, DIGITS, self.meter.arithmetic).truth is Truth.TRUE
+        truth, sides = compare(relation, point, DIGITS, self.meter.arithmetic).truth, relation.children
+        if truth is Truth.PLAUSIBLE and all(isinstance(bare(side), Norm) for side in sides):
+            # Balls cannot show that two norms are equal, but their squares are rational.
+            truth = compare(Relation(relation.sign, *(Power(side, number(2)) for side in sides)), point).truth
+        return truth is Truth.TRUE
 
     def repaired(self, sample: Sample, moved: Sequence[Symbol] | None) -> Sample | None:
         """A changed sample that meets the assumptions again: the symbols that were solved for follow the others."""
