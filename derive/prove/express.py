@@ -62,6 +62,8 @@ class Writer:
             return self.scalar(value.scalar)
         content, rest = primitive(value)
         if len(value.terms) > 1 and content.constant is None:
+            if self.world.signs.of(content) == NEGATIVE:
+                content, rest = -content, -rest
             return _signed_sum([self._scaled(content, self.matrix(rest))])
         words = sorted(value.terms, key=lambda word: (not word, len(word)))
         whole = [self.word(word) if word else tree.Identity(value.shape.rows) for word in words]

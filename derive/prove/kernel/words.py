@@ -14,6 +14,7 @@ from derive.tree import ONE as UNIT_SIZE
 from derive.tree import SCALAR, Shape, Size, product_shape
 
 MAX_STEPS = 150_000
+GCD_STEPS = 8  # a term over a polynomial denominator costs this much more
 MAX_ATOMS = 1500
 MAX_WORD = 200
 
@@ -174,7 +175,7 @@ class Ring:
     ) -> Matrix:
         total = dict(start or ())
         for word, factor in terms:
-            self.spend(len(factor.top))
+            self.spend(len(factor.top) * (GCD_STEPS if factor.bottom else 1))
             if value := total[word] + factor if word in total else factor:
                 total[word] = value
             else:

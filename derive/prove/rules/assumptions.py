@@ -6,9 +6,10 @@ from collections.abc import Hashable, Sequence
 
 from derive import tree
 from derive.prove.kernel.errors import Abandoned
-from derive.prove.kernel.scalars import ONE
+from derive.prove.kernel.scalars import ONE, Scalar, factored
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.definite import matrix_signs, note_invertible, note_semidefinite, primitive
+from derive.prove.rules.powers import exp, log_ratio, merged
 from derive.prove.rules.signs import NONNEGATIVE, NONZERO, POSITIVE
 from derive.prove.rules.translate import Translator
 from derive.prove.rules.world import Declared, World
@@ -124,6 +125,8 @@ def _order(world: World, value: Matrix, strict: bool, source: Hashable) -> None:
     if not matrix_signs(world, value) & (POSITIVE if strict else NONNEGATIVE):
         raise Abandoned("the assumptions contradict each other")
     note_semidefinite(world, value, strict, source)
+    for other in _same_sign(world, value):
+        world.signs.learn(other, POSITIVE if strict else NONNEGATIVE, source)
     for atom in value.atoms if value.is_scalar else ():
         # A bound on a square root or an absolute value is one on its square.
         if (
@@ -140,15 +143,24 @@ def _order(world: World, value: Matrix, strict: bool, source: Hashable) -> None:
                     world.signs.learn(line[1] + line[0] * side, POSITIVE if strict else NONNEGATIVE, source)
 
 
+def _same_sign(world: World, value: Matrix) -> list[Scalar]:
+    """What taking exponentials, or logarithms, of both sides gives."""
+    if not value.is_scalar:
+        return []
+    slopes = [value.scalar.partial(atom.code).constant for atom in value.atoms if atom.kind == "log"]
+    raised = [merged(world, exp(world, value.scalar)) - 1] if slopes and all(slopes) else []
+    return raised + log_ratio(world, value.scalar)
+
+
 def _square_root(world: World, value: Matrix) -> Matrix:
     """The f of f², or the value itself if it is not such a square."""
-    from derive.prove.kernel.scalars import factored
-
     number, factors = factored(value.scalar)
     return world.lift(factors[0][0]) if number == 1 and [count for _, count in factors] == [2] else value
 
 
 def _equation(world: World, value: Matrix, source: Relation) -> None:
+    for other in _same_sign(world, value):
+        world.add_fact(world.lift(other), source)
     world.add_fact(value, source)
     words = [word for word in value.terms if word]
     if any(size in world.cuts for size in value.shape):

@@ -116,12 +116,10 @@ def _infinite_side(node: Expr) -> int:
 
 
 def _end(translator: Translator, node: Expr) -> Scalar:
-    from derive.prove.rules.sums import infinity
-
     if side := _infinite_side(node):
+        from derive.prove.rules.sums import infinity
+
         return infinity(translator.world) * side
-    if tree.INFINITY in tree.walk(node):
-        raise Stuck("an end of a range is an expression in infinity")
     return translator.tidy(node).scalar
 
 

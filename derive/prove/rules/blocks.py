@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, Scalar
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.definite import is_invertible
-from derive.prove.rules.matrices import argument_of, determinant, inverse, is_triangular
+from derive.prove.rules.matrices import Grid, cofactor, determinant, inverse, is_triangular, kronecker_factors, laplace
 from derive.prove.rules.powers import power, tidied
 from derive.prove.rules.structure import blocks, entries, explicit_size, kronecker, partition, unit
 from derive.prove.rules.sums import by_rows, product
@@ -15,7 +15,6 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 
 MAX_EXPANDED = 5
-Grid = list[list[Scalar]]
 
 
 def _grid(world: World, matrix: Matrix) -> Grid | None:
@@ -26,27 +25,7 @@ def _grid(world: World, matrix: Matrix) -> Grid | None:
     return None
 
 
-def _cofactor(grid: Grid, row: int, column: int) -> Scalar:
-    minor = [line[:column] + line[column + 1 :] for line in grid[:row] + grid[row + 1 :]]
-    return -_laplace(minor) if (row + column) % 2 else _laplace(minor)
-
-
-def _laplace(grid: Grid) -> Scalar:
-    return sum((entry * _cofactor(grid, 0, at) for at, entry in enumerate(grid[0]) if entry), ZERO) if grid else ONE
-
-
-def _kronecker_factors(world: World, matrix: Matrix) -> tuple[Matrix, Matrix] | None:
-    if (
-        len(word := min(matrix.terms)) == len(matrix.terms) == 1
-        and world.letters[word].kind == "kronecker"
-        and (left := argument_of(world, word, 0)).shape.is_square
-    ):
-        world.cite(Theorem.KRONECKER)
-        return left, argument_of(world, word, 1)
-    return None
-
-
-def _pivots(world: World, matrix: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
+def pivots(world: World, matrix: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
     """The parts that pick out a diagonal block and the other, both ways round, for each way the matrix is cut."""
     size = matrix.shape.rows
     if any(world.letters[word[0]].kind == "part" for word in matrix.terms if word):
@@ -63,12 +42,12 @@ def _has_zero_corner(matrix: Matrix, first: Matrix, second: Matrix) -> bool:
 
 def structured_inverse(world: World, matrix: Matrix) -> Matrix | None:
     """The matrix is known to be invertible."""
-    if factors := _kronecker_factors(world, matrix):
+    if (factors := kronecker_factors(world, matrix)) and factors[0].shape.is_square:
         return kronecker(world, inverse(world, factors[0], True), inverse(world, factors[1], True))
     if grid := _grid(world, matrix):
-        scale, places = world.divide(ONE, _laplace(grid), True), range(len(grid))
-        return blocks(world, [[world.lift(_cofactor(grid, j, i) * scale) for j in places] for i in places])
-    for first, second in _pivots(world, matrix):
+        scale, places = world.divide(ONE, laplace(grid), True), range(len(grid))
+        return blocks(world, [[world.lift(cofactor(grid, j, i) * scale) for j in places] for i in places])
+    for first, second in pivots(world, matrix):
         if _has_zero_corner(matrix, first, second) or is_invertible(world, tidied(world, first.T * matrix * first)):
             world.cite(Theorem.SCHUR)
             pivot = inverse(world, first.T * matrix * first, True)
@@ -86,20 +65,20 @@ def _is_diagonal(world: World, matrix: Matrix) -> bool:
 
 
 def structured_determinant(world: World, matrix: Matrix) -> Scalar | None:
-    if factors := _kronecker_factors(world, matrix):
+    if (factors := kronecker_factors(world, matrix)) and factors[0].shape.is_square:
         left, right = (
             power(world, determinant(world, a), world.size(b.shape.rows)) for a, b in (factors, factors[::-1])
         )
         return left * right
     if grid := _grid(world, matrix):
-        return _laplace(grid)
+        return laplace(grid)
     if is_triangular(world, matrix) or _is_diagonal(world, matrix):
 
         def entry(index: Scalar) -> Scalar:
             return ((column := unit(world, matrix.shape.rows, index)).T * matrix * column).scalar
 
         return product(world, ONE, world.size(matrix.shape.rows), entry)
-    for first, second in _pivots(world, matrix):
+    for first, second in pivots(world, matrix):
         pivot, rest = tidied(world, first.T * matrix * first), second.T * matrix * second
         if not _has_zero_corner(matrix, first, second):
             if not is_invertible(world, pivot):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import reduce
 from itertools import product
+from operator import mul
 
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
@@ -11,8 +13,8 @@ from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.definite import is_semidefinite, matrix_signs
 from derive.prove.rules.linear import bound_by, reachable
 from derive.prove.rules.matrices import inverse, is_symmetric
-from derive.prove.rules.matrix_functions import eigenvalue, rank
-from derive.prove.rules.powers import log_abs, tidied
+from derive.prove.rules.matrix_functions import eigenvalue, induced_norm, rank
+from derive.prove.rules.powers import absolute, log_abs, tidied
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Order, World
@@ -60,8 +62,7 @@ def _jensen_floor(world: World, mean: Atom) -> Matrix | None:
 def bounds_among(world: World, atoms: Sequence[Atom]) -> Iterator[Bound]:
     words = [str(atom.label) for atom in atoms if atom.kind == "trace"]
     letters = list(dict.fromkeys(world.letters[letter] for word in words for letter in word))
-    for atom in atoms:
-        note_derived_orders(world, atom.value)
+    note_derived_orders(world, sum((atom.value for atom in atoms), world.lift(ZERO)))
     for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, _log_determinant, _of_norms, _of_ranks):
         try:
             for value, source in rule(world, atoms, words, letters):
@@ -126,6 +127,14 @@ def _quadratic_forms(world: World, atoms: Sequence[Atom], words: list[str], lett
         if is_semidefinite(world, matrix):
             yield world.trace(matrix) - level, Theorem.RAYLEIGH
     for word in words:
+        if world.shape_of(word).is_scalar and len(word) > 2:
+            left, middle, right = world.word(word[0]), world.word(word[1:-1]), world.word(word[-1])
+            if any(middle.T * middle in atom.arguments or middle * middle.T in atom.arguments for atom, _ in extremes):
+                lengths = (left * left.T * (right.T * right)).scalar
+                yield (
+                    eigenvalue(world, middle.T * middle, True) * lengths - world.word(word).scalar ** 2,
+                    Theorem.CAUCHY_SCHWARZ,
+                )
         cyclic = [side[at:] + side[:at] for side in (word, world.transposed(word)) for at in range(len(word))]
         for turned, cut in product(dict.fromkeys(cyclic), range(1, len(word))):
             matrix, weight = world.word(turned[:cut]), world.word(turned[cut:])
@@ -139,13 +148,26 @@ def _quadratic_forms(world: World, atoms: Sequence[Atom], words: list[str], lett
 
 
 def _of_norms(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
-    for (kind, column), norm in list(world.norms.items()):
+    for (kind, matrix), norm in list(world.norms.items()):
+        # Induced norms obey the triangle inequality, and are at most multiplicative.
+        if (
+            not any(world.shapes[letter].is_vector for word in matrix.terms for letter in word)
+            and not matrix.shape.is_vector
+        ):
+            ceiling = ZERO
+            for word, factor in matrix.terms.items():
+                ceiling += reduce(
+                    mul, (induced_norm(world, world.word(a), kind) for a in word), absolute(world, factor)
+                )
+            yield ceiling - norm, Theorem.NORMS
+    columns = [(kind, column, norm) for (kind, column), norm in world.norms.items() if column.shape.is_column]
+    for kind, column, norm in columns:
         square, size = (column.T * column).scalar, world.size(column.shape.rows)
         if kind is NormKind.ONE:
             yield from ((gap, Theorem.NORMS) for gap in (norm**2 - square, size * square - norm**2))
         elif kind is NormKind.INFINITY:
             yield from ((gap, Theorem.NORMS) for gap in (square - norm**2, size * norm**2 - square))
-            for (other_kind, other), total in list(world.norms.items()):
+            for other_kind, other, total in columns:
                 if other_kind is NormKind.ONE and other.shape == column.shape:
                     inner = (other.T * column).scalar
                     gaps = [total * norm - inner, total * norm + inner, (total * norm) ** 2 - inner**2]
@@ -171,7 +193,7 @@ def _of_ranks(world: World, atoms: Sequence[Atom], words: list[str], letters: li
 
 def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:
     """Cauchy–Schwarz between means, or between sums over one range."""
-    binders = [atom for atom in atoms if atom.kind in ("mean", "sum")]
+    binders = [atom for atom in atoms if atom.kind in ("mean", "sum") and not atom.free]
     for middle in binders:
         family = [
             atom for atom in binders if atom.kind == middle.kind and (atom.kind == "mean" or atom.label == middle.label)

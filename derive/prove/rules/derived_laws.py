@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.rules.calculus import derivative
 from derive.prove.rules.equality import vanishes
-from derive.prove.rules.laws import is_chi_squared, is_gaussian, leaves
+from derive.prove.rules.laws import is_chi_squared, is_gaussian
 from derive.prove.rules.linear import degrees, varying
-from derive.prove.rules.moments import average
-from derive.prove.rules.noise import sample_law
+from derive.prove.rules.moments import average, leaves
+from derive.prove.rules.noise import scalar_law
 from derive.prove.rules.powers import HALF, merged, power
 from derive.prove.rules.structure import ones
 from derive.prove.rules.theorems import Theorem
@@ -72,8 +72,7 @@ def _is_count(world: World, value: Scalar, noises: Sequence[Noise], kind: LawKin
     """Poisson rates add, and so do numbers of trials that have one chance of success."""
     gaps, total = [], ZERO
     for noise in noises:
-        sample, size = sample_law(noise), noise.atom.shape.rows
-        own, numbers = sample or (noise.kind, [parameter.scalar for parameter in noise.parameters])
+        (own, numbers), size = scalar_law(noise), noise.atom.shape.rows
         if own not in ((LawKind.POISSON,) if kind is LawKind.POISSON else (LawKind.BERNOULLI, LawKind.BINOMIAL)):
             return False
         value -= (ones(world, size).T * noise.atom.value).scalar

@@ -69,10 +69,12 @@ def under_one_binder(world: World, value: Scalar) -> Scalar | None:
     binders = [world.atoms[code] for code in value.atoms if world.atoms[code].kind in ("sum", "integral", "mean")]
     if not binders:
         return None
-    first, body = binders[-1], ZERO
-    variable = first.arguments[0]
+    first, body, free = binders[-1], ZERO, world.lift(value).free
+    # A variable set free earlier must not be taken for this one, nor for a noise that this one depends on.
+    if first.arguments[0].atoms[0].code in free or (first.kind == "mean" and not free.isdisjoint(world.noises)):
+        return None
     for atom in binders:
-        if (atom.kind, atom.label, atom.arguments[0]) == (first.kind, first.label, variable):
+        if (atom.kind, atom.label) == (first.kind, first.label):
             if not (line := value.linear_in(atom.code)):
                 return None
             body, value = body + line[0] * atom.arguments[1].scalar, line[1]

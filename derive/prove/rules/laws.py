@@ -12,8 +12,8 @@ from derive.prove.rules.calculus import derivative
 from derive.prove.rules.equality import vanishes
 from derive.prove.rules.linear import degrees
 from derive.prove.rules.matrices import inverse
-from derive.prove.rules.moments import average, covariance
-from derive.prove.rules.noise import note_valid, row_law, sample_law
+from derive.prove.rules.moments import average, covariance, leaves
+from derive.prove.rules.noise import note_valid, row_law, scalar_law
 from derive.prove.rules.powers import tidied
 from derive.prove.rules.scalar_laws import gamma_parameters
 from derive.prove.rules.signs import NONNEGATIVE
@@ -55,13 +55,13 @@ def has_law(translator: Translator, relation: Relation) -> bool:
     if isinstance(right, tree.Rows):
         return False
     match law.kind:
-        case LawKind.NORMAL | LawKind.MATRIX_NORMAL:
-            return is_gaussian(world, value, noises, *[*parameters, world.lift(ONE)][:3])
+        case LawKind.NORMAL:
+            return is_gaussian(world, value, noises, parameters[0], parameters[1], world.lift(ONE))
+        case LawKind.MATRIX_NORMAL:
+            return is_gaussian(world, value, noises, *parameters)
         case LawKind.MOMENTS:
-            spread = covariance(world, value, value, noises)
-            return vanishes(world, average(world, value, noises) - parameters[0]) and vanishes(
-                world, spread - parameters[1]
-            )
+            moments = average(world, value, noises), covariance(world, value, value, noises)
+            return all(vanishes(world, own - stated) for own, stated in zip(moments, parameters, strict=True))
         case LawKind.WISHART if not value.is_scalar:
             return _is_wishart(world, value, noises, parameters[0].scalar, parameters[1])
     numbers = [parameter.scalar for parameter in parameters]
@@ -72,11 +72,6 @@ def has_law(translator: Translator, relation: Relation) -> bool:
     from derive.prove.rules.derived_laws import has_derived_law
 
     return has_derived_law(world, value.scalar, noises, law.kind, numbers)
-
-
-def leaves(noises: Sequence[Noise]) -> list[Noise]:
-    """Those whose law is unchanged when the others are held fixed."""
-    return [n for n in noises if not any(n is not other and n.atom.code in other.atom.free for other in noises)]
 
 
 def _gaussian_sets(world: World, value: Matrix, noises: Sequence[Noise], degree: int) -> Iterator[list[Noise]]:
@@ -113,16 +108,8 @@ def is_gaussian(
 
 def is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedom: Scalar, shift: Scalar) -> bool:
     for noise in leaves(noises):
-        law = None if noise.atom.letter else gamma_parameters(noise.kind, [p.scalar for p in noise.parameters])
-        if (
-            law
-            and (rest := tidied(world, world.lift(value - noise.atom.value.scalar * law[1] * 2))).scalar != value
-            and noise.atom.code not in rest.free
-        ):
-            world.cite(Theorem.GAMMA_SUM)
-            value, freedom = rest.scalar, freedom - law[0] * 2
-        elif noise.atom.letter and (share := _sample_share(world, value, noise)):
-            value, freedom = value - share[0], freedom - share[1]
+        if share := _share_of(world, value, noise):
+            value, freedom = tidied(world, world.lift(value - share[0])).scalar, freedom - share[1]
     form = world.lift(value)
     for chosen in _gaussian_sets(world, form, noises, 2):
         # For Q = zᵀAz this is zᵀAΣAz, so it equals Q when AΣ is idempotent.
@@ -147,8 +134,8 @@ def is_chi_squared(world: World, value: Scalar, noises: Sequence[Noise], freedom
     return not shift and any(_is_wishart_ratio(world, value, noise, freedom) for noise in leaves(noises))
 
 
-def _sample_share(world: World, value: Scalar, noise: Noise) -> tuple[Scalar, Scalar] | None:
-    """All that the value has of a gamma sample or a Wishart matrix, if that is χ², and its degrees of freedom."""
+def _share_of(world: World, value: Scalar, noise: Noise) -> tuple[Scalar, Scalar] | None:
+    """All that the value has of a gamma variable or sample, or a Wishart matrix, if that is χ²; and its freedom."""
     if noise.kind is LawKind.WISHART:
         weight = derivative(world, world.lift(value), noise.atom)
         weight = (weight + weight.T) * (ONE / 2)
@@ -156,9 +143,9 @@ def _sample_share(world: World, value: Scalar, noise: Noise) -> tuple[Scalar, Sc
         if noise.atom.code in weight.free or not vanishes(world, product * product - product):
             return None
         freedom, theorem = noise.parameters[0].scalar * world.trace(product), Theorem.COCHRAN
-    elif (sample := sample_law(noise)) and (law := gamma_parameters(*sample)):
+    elif law := gamma_parameters(*scalar_law(noise)):
         share = (ones(world, noise.atom.shape.rows).T * noise.atom.value).scalar * law[1] * 2
-        freedom, theorem = world.size(noise.atom.shape.rows) * law[0] * 2, Theorem.SAMPLE_SUM
+        freedom, theorem = world.size(noise.atom.shape.rows) * law[0] * 2, Theorem.GAMMA_SUM
     else:
         return None
     if noise.atom.code in tidied(world, world.lift(value - share)).free:

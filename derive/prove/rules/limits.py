@@ -7,14 +7,15 @@ from contextlib import suppress
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Monomial, Scalar, powers
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.calculus import derivative
+from derive.prove.rules.calculus import Differential, derivative
+from derive.prove.rules.definite import is_invertible, note_invertible
 from derive.prove.rules.linear import reachable, varying
 from derive.prove.rules.powers import log_abs, merged, power
 from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from derive.prove.rules.substitution import Substitution, applied, substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
-from derive.tree import Function
+from derive.tree import Function, shape
 
 MAX_LHOPITAL = 6
 _CONTINUOUS = (
@@ -32,7 +33,21 @@ def limit(world: World, value: Matrix, variable: Atom, target: Scalar | None, si
     for atom in reachable(world, value):
         if atom.kind == "power" and variable.code in atom.free:
             _learn_eventual_sign(world, substituted(world, atom.arguments[0], path, True).scalar, small)
-    return Approach(world, small).matrix(substituted(world, value, path, True))
+    value, approach = substituted(world, value, path, True), Approach(world, small)
+    for atom in reachable(world, value):
+        if atom.kind == "determinant" and small.code in atom.free:
+            with suppress(Stuck):
+                if is_invertible(world, approach.matrix(atom.arguments[0])):
+                    note_invertible(world, atom.arguments[0])
+    try:
+        return approach.matrix(value)
+    except Stuck:
+        if value.is_scalar:
+            raise
+    # The terms may diverge one by one; then take the limit of the form aᵀ M b for any a and b.
+    left, right = (world.fresh("probe", shape=shape(size)) for size in value.shape)
+    form = world.lift(approach.scalar((left.value.T * value * right.value).scalar))
+    return derivative(world, derivative(world, form, left), right)
 
 
 def _learn_eventual_sign(world: World, value: Scalar, small: Atom) -> None:
@@ -66,7 +81,7 @@ class Approach(Substitution):
             if above or below:
                 return world.divide(above, below)
             world.cite(Theorem.LHOPITAL)
-            top, bottom = (derivative(world, world.lift(part), self.small).scalar for part in (top, bottom))
+            top, bottom = map(Differential(world, self.small, world.lift(ONE)).scalar, (top, bottom))
         raise Stuck("a limit is still indeterminate after l'Hôpital's rule")
 
     def _termwise(self, value: Scalar) -> Scalar:

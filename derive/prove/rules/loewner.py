@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from itertools import islice
 
 from derive.prove.kernel.scalars import ONE
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.bounds import note_derived_orders
 from derive.prove.rules.definite import matrix_signs, word_signs
 from derive.prove.rules.equality import remainder_of, vanishes
-from derive.prove.rules.matrices import inverse
+from derive.prove.rules.matrices import inverse, is_symmetric
+from derive.prove.rules.powers import tidied
 from derive.prove.rules.signs import ANY, NONNEGATIVE, POSITIVE, SAID
 from derive.prove.rules.spectral import has_spectrum
 from derive.prove.rules.theorems import Theorem
@@ -21,20 +23,42 @@ MAX_DEPTH = 3
 MAX_BRANCHES = 4
 
 
-def is_definite(world: World, matrix: Matrix, wanted: int) -> bool:
+def is_definite(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
     """Whether the matrix is symmetric, with eigenvalues of the wanted signs."""
+    if matrix.is_scalar:
+        from derive.prove.rules.orders import shown
+
+        return shown(world, matrix.scalar, wanted)
     note_derived_orders(world, matrix)
     if _plainly(world, matrix, wanted) or _by_subtracting(world, matrix, wanted, MAX_DEPTH):
+        return True
+    if world.cuts and _by_schur(world, matrix, wanted):
         return True
     if (reduced := remainder_of(world, matrix)) != matrix and (
         _plainly(world, reduced, wanted) or _by_subtracting(world, reduced, wanted, MAX_DEPTH)
     ):
         return True
-    return (
+    if (
         len(reduced.terms) <= MAX_TERMS
         and vanishes(world, reduced - reduced.T)
         and _by_own_square(world, reduced, wanted)
-    )
+    ):
+        return True
+    return solver and has_spectrum(world, matrix, wanted, solver)
+
+
+def _by_schur(world: World, matrix: Matrix, wanted: int) -> bool:
+    from derive.prove.rules.blocks import pivots
+
+    for first, second in pivots(world, matrix) if is_symmetric(world, matrix) else ():
+        pivot, corner, rest = (
+            tidied(world, a.T * matrix * b) for a, b in ((first, first), (first, second), (second, second))
+        )
+        if is_definite(world, pivot, POSITIVE if corner else wanted):
+            world.cite(Theorem.SCHUR)
+            if is_definite(world, rest - corner.T * inverse(world, pivot, True) * corner if corner else rest, wanted):
+                return True
+    return False
 
 
 def _plainly(world: World, matrix: Matrix, wanted: int) -> bool:
@@ -48,7 +72,7 @@ def _plainly(world: World, matrix: Matrix, wanted: int) -> bool:
 def _by_subtracting(world: World, matrix: Matrix, wanted: int, depth: int) -> bool:
     if not depth or len(matrix.terms) > MAX_TERMS:
         return False
-    for (part, source), _ in zip(_semidefinite_parts(world, matrix), range(MAX_BRANCHES), strict=False):
+    for part, source in islice(_semidefinite_parts(world, matrix), MAX_BRANCHES):
         start, rest = len(world.story), world.reduced(matrix - part)
         world.tell("The matrix $#1$ is positive semidefinite; take it away.", part)
         if not matrix_signs(world, rest) & ~wanted or _by_subtracting(world, rest, wanted, depth - 1):

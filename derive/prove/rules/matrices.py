@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 
 from flint import fmpq
 
-from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import FIRST_FUSING, Atom, Matrix
 from derive.prove.rules.definite import is_invertible, note_invertible, primitive
 from derive.prove.rules.powers import power, tidied
@@ -16,11 +16,21 @@ from derive.prove.rules.world import Condition, World
 from derive.tree import ONE as UNIT_SIZE
 from derive.tree import Property
 
+MAX_RANK = 3
+Grid = list[list[Scalar]]
+
 
 def argument_of(world: World, letter: str, position: int = 0) -> Matrix:
     """An argument of the letter's atom, transposed if the letter is."""
     atom = world.letters[letter]
     return atom.arguments[position] if letter == atom.letter else atom.arguments[position].T
+
+
+def kronecker_factors(world: World, matrix: Matrix) -> tuple[Matrix, Matrix] | None:
+    if len(word := min(matrix.terms)) == len(matrix.terms) == 1 and world.letters[word].kind == "kronecker":
+        world.cite(Theorem.KRONECKER)
+        return argument_of(world, word, 0) * matrix.terms[word], argument_of(world, word, 1)
+    return None
 
 
 def is_symmetric(world: World, matrix: Matrix) -> bool:
@@ -57,24 +67,19 @@ def _square_pieces(world: World, word: str) -> list[str]:
     return pieces[:-1]
 
 
-def _rank_one_update(world: World, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix] | None:
-    """An invertible B, a column u and a row v with `matrix = B + u v`."""
-    outer: dict[tuple[str, str], Scalar] = {}
-    for word, factor in matrix.terms.items():
+def _low_rank(world: World, matrix: Matrix) -> tuple[Matrix, list[tuple[Matrix, Matrix]]]:
+    """B and a few columns u and rows v with `matrix = B + Σ u v`, where B has no outer product."""
+    base, rows = dict(matrix.terms), dict[str, dict[str, Scalar]]()
+    for word in matrix.terms:
         for cut, letter in enumerate(word[:-1], 1):
             if world.shapes[letter].columns == UNIT_SIZE:
-                outer[word[:cut], word[cut:]] = factor
-    if not outer:
-        return None
-    (left, right), corner = next(iter(outer.items()))
-    shape = world.shape_of(left)
-    column = Matrix(world, shape, {a: factor for (a, b), factor in outer.items() if b == right})
-    row = Matrix(world, shape.transposed, {b: factor / corner for (a, b), factor in outer.items() if a == left})
-    if all(world.is_nonzero(factor.denominator) for factor in row.terms.values()):
-        base = matrix - column * row
-        if len(base.terms) + len(outer) == len(matrix.terms) and is_invertible(world, base):
-            return base, column, row
-    return None
+                rows.setdefault(word[:cut], {})[word[cut:]] = base.pop(word)
+    columns: dict[Matrix, Matrix] = {}
+    for left, terms in rows.items():
+        column = world.word(left)
+        content, row = primitive(Matrix(world, column.shape.transposed, terms))
+        columns[row] = columns.get(row, column * ZERO) + column * content
+    return Matrix(world, matrix.shape, base), [(column, row) for row, column in columns.items()]
 
 
 def unconjugated(world: World, matrix: Matrix, orthogonal: bool = False) -> tuple[Matrix, Matrix, Matrix] | None:
@@ -139,8 +144,9 @@ def _inverse(world: World, matrix: Matrix) -> Matrix:
             return result
     if turned := unconjugated(world, matrix):
         return turned[0] * inverse(world, turned[1], True) * turned[2]
-    if update := _rank_one_update(world, matrix):
-        base, column, row = inverse(world, update[0]), update[1], update[2]
+    base, outer = _low_rank(world, matrix)
+    if len(outer) == 1 and is_invertible(world, base):
+        base, (column, row) = inverse(world, base), outer[0]
         world.cite(Theorem.SHERMAN_MORRISON)
         scale = world.divide(ONE, tidied(world, row * base * column).scalar + 1, True)
         return base - base * column * row * base * scale
@@ -179,23 +185,52 @@ def _determinant(world: World, matrix: Matrix) -> Scalar:
             return result
     if turned := unconjugated(world, matrix):
         return determinant(world, turned[1])
-    if update := _rank_one_update(world, matrix):
+    if (result := _by_low_rank(world, matrix)) is not None:
         world.cite(Theorem.SYLVESTER)
-        return determinant(world, update[0]) * ((update[2] * inverse(world, update[0]) * update[1]).scalar + 1)
+        return result
     forms = [(ONE, matrix), (ONE, matrix.T), *_pivoted(world, matrix)]
+    if len(matrix.terms) == 2 and matrix.scalar:
+        # Square factors can be rotated whatever the multiple of the identity.
+        pieces = _square_pieces(world, other := max(matrix.terms))
+        turns = [world.word("".join(pieces[at:] + pieces[:at])) * matrix.terms[other] for at in range(1, len(pieces))]
+        forms += [(ONE, turn + world.lift(matrix.scalar, matrix.shape)) for turn in turns]
     known = [
         world.aliases["determinant", key] * factor for factor, key in forms if ("determinant", key) in world.aliases
     ]
     value = known[0] if known else world.atom("determinant", matrix).value
-    if known and (("determinant", matrix) not in world.aliases or len(set(known)) > 1):
+    if len(set(known)) > 1 or not any(atom.arguments in ((matrix,), (matrix.T,)) for atom in value.atoms):
         world.cite(Theorem.SYLVESTER)
-    for other in known:
-        world.add_fact(other - value)
+    for equal in known:
+        world.add_fact(equal - value)
     for factor, key in forms:
         world.aliases.setdefault(("determinant", key), value * world.divide(ONE, factor, True))
     if len(word) == len(matrix.terms) == 1 and world.has(word, Property.ORTHOGONAL):
         world.add_fact(value * value - world.lift(ONE))
     return value.scalar
+
+
+def _by_low_rank(world: World, matrix: Matrix) -> Scalar | None:
+    base, outer = _low_rank(world, matrix)
+    if len(outer) == 1 and base.terms.keys() == {""}:
+        shifted = base.scalar + (outer[0][1] * outer[0][0]).scalar
+        return power(world, base.scalar, world.size(matrix.shape.rows) - 1) * shifted
+    if not 0 < len(outer) <= MAX_RANK or not is_invertible(world, base):
+        return None
+    undo = inverse(world, base)
+    grid = [
+        [(row * undo * column).scalar + int(i == j) for j, (column, _) in enumerate(outer)]
+        for i, (_, row) in enumerate(outer)
+    ]
+    return determinant(world, base) * laplace(grid)
+
+
+def cofactor(grid: Grid, row: int, column: int) -> Scalar:
+    minor = [line[:column] + line[column + 1 :] for line in grid[:row] + grid[row + 1 :]]
+    return -laplace(minor) if (row + column) % 2 else laplace(minor)
+
+
+def laplace(grid: Grid) -> Scalar:
+    return sum((entry * cofactor(grid, 0, at) for at, entry in enumerate(grid[0]) if entry), ZERO) if grid else ONE
 
 
 def _pivoted(world: World, matrix: Matrix) -> Iterator[tuple[Scalar, Hashable]]:

@@ -16,7 +16,7 @@ from derive.prove.rules.definite import (
     note_semidefinite,
     primitive,
 )
-from derive.prove.rules.matrices import argument_of, function_of, inverse, is_symmetric, unconjugated
+from derive.prove.rules.matrices import argument_of, function_of, inverse, is_symmetric, kronecker_factors, unconjugated
 from derive.prove.rules.powers import HALF, absolute, power, root, tidied, whole_part
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE
 from derive.prove.rules.theorems import Theorem
@@ -109,6 +109,10 @@ def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
     if matrix.is_scalar:
         return world.atom("pseudoinverse", matrix).value
     world.cite(Theorem.PENROSE)
+    if factors := kronecker_factors(world, matrix):
+        from derive.prove.rules.structure import kronecker
+
+        return kronecker(world, *(pseudoinverse(world, factor) for factor in factors))
     if (
         len(word := min(matrix.terms)) == len(matrix.terms) == 1
         and world.letters[word].kind == "pseudoinverse"
@@ -132,6 +136,8 @@ def rank(world: World, matrix: Matrix) -> Scalar:
         return world.size(matrix.shape.rows)
     if matrix.shape.is_square and not tidied(world, matrix * matrix - matrix):
         return world.trace(matrix)
+    if factors := kronecker_factors(world, matrix):
+        return rank(world, factors[0]) * rank(world, factors[1])
     if ("pseudoinverse", None, (matrix,), matrix.shape.transposed) in world.interned:
         return world.trace(matrix * pseudoinverse(world, matrix))
     if world.is_nonzero(primitive(matrix)[0]):

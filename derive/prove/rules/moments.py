@@ -23,7 +23,7 @@ from derive.prove.rules.linear import (
     separated,
 )
 from derive.prove.rules.matrices import inverse
-from derive.prove.rules.powers import exp, tidied
+from derive.prove.rules.powers import tidied
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise, World
@@ -38,12 +38,17 @@ def average(world: World, value: Matrix, noises: Sequence[Noise], defined: bool 
         free = value.free
         if not (pending := [noise for noise in pending if noise.atom.code in free]):
             return value
-        ready = [n for n in pending if not any(n is not other and n.atom.code in other.atom.free for other in pending)]
+        ready = leaves(pending)
         if len(ready) > 1:
             ready.sort(key=lambda noise: _difficulty(world, value, noise))
         group = [noise for noise in ready if noise.kind is LawKind.ANY] if ready[0].kind is LawKind.ANY else ready[:1]
         value = _average_over(world, value, group, defined)
         pending = [noise for noise in pending if noise not in group]
+
+
+def leaves(noises: Sequence[Noise]) -> list[Noise]:
+    """Those whose law is unchanged when the others are held fixed."""
+    return [n for n in noises if not any(n is not other and n.atom.code in other.atom.free for other in noises)]
 
 
 def _difficulty(world: World, value: Matrix, noise: Noise) -> tuple[bool, bool, str]:
@@ -74,7 +79,8 @@ def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool
                 return opened(world, inner[0], lambda body: average(world, inner[1](body), group))
         result = None
         if noise.kind is LawKind.NORMAL:
-            result = _gaussian(world, core, noise)
+            if (result := _paired(world, core, noise)) is not None and noise.atom.code in world.noises:
+                world.cite(Theorem.STEIN)
         elif noise.kind is LawKind.MOMENTS:
             result = _two_moments(world, core, noise)
         if result is None and noise.kind is not LawKind.ANY and noise.atom.code in world.noises:
@@ -104,32 +110,6 @@ def _paired(world: World, core: Matrix, noise: Noise) -> Matrix | None:
     if occurrences(world, loops, atom.letter) % 2:
         return world.lift(ZERO, core.shape)
     return contracted(world, loops, atom.letter, {"U": rows, "V": columns}, core)
-
-
-def _gaussian(world: World, core: Matrix, noise: Noise) -> Matrix | None:
-    if (result := _paired(world, core, noise)) is not None:
-        if noise.atom.code in world.noises:
-            world.cite(Theorem.STEIN)
-        return result
-    exponent, rest = exponential_part(world, next(iter(core.terms.values())))
-    rest_core = Matrix(world, core.shape, {min(core.terms): rest})
-    tilt = world.lift(exponent)
-    if not exponent or degrees(world, tilt, [noise.atom]) != {1} or degrees(world, rest_core, [noise.atom]) is None:
-        return None
-    world.cite(Theorem.GAUSSIAN_TILT)
-    moved = noise.atom.value + average(world, noise.atom.value * tilt, [noise])
-    scale = exp(world, average(world, tilt * tilt, [noise]).scalar / 2)
-    return average(world, substituted(world, rest_core, {noise.atom.code: moved}, True), [noise]) * scale
-
-
-def exponential_part(world: World, value: Scalar) -> tuple[Scalar, Scalar]:
-    """The x and y of `value = exp(x) · y`, for a value with a single term on top."""
-    exponent = ZERO
-    for code, count in next(value.terms())[1]:
-        if (atom := world.atoms[code]).kind == "exp":
-            exponent += atom.arguments[0].scalar * count
-            value *= Scalar.atom(code, -count)
-    return exponent, value
 
 
 def _two_moments(world: World, core: Matrix, noise: Noise) -> Matrix | None:
@@ -221,8 +201,7 @@ def covariance(world: World, left: Matrix, right: Matrix, noises: Sequence[Noise
 def conditioned(world: World, noises: Sequence[Noise], seen: Matrix, observed: Matrix) -> dict[int, Matrix]:
     """Values for the Gaussian noises that give them their law on the condition `seen = observed`."""
     involved = [noise for noise in noises if noise.atom.code in seen.free]
-    codes = {noise.atom.code for noise in noises}
-    plain = all(noise.atom.free & codes == {noise.atom.code} for noise in noises)
+    plain = len(leaves(noises)) == len(noises)
     gaussian = all(noise.kind is LawKind.NORMAL and noise.atom.shape.is_column for noise in involved)
     found = degrees(world, seen, [noise.atom for noise in involved])
     if not (plain and gaussian and seen.shape.is_column and found and max(found) == 1):

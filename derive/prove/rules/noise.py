@@ -105,9 +105,9 @@ def bound_noise(
     return world.noises[atom.code], mean + atom.value
 
 
-def sample_law(noise: Noise) -> tuple[LawKind, list[Scalar]] | None:
-    """The law of each entry, if the noise is an independent sample from one of the usual scalar laws."""
+def scalar_law(noise: Noise) -> tuple[LawKind, list[Scalar]]:
+    """The law of the noise, or of each entry if it is an independent sample from one of the usual scalar laws."""
     law = noise.atom.label[0].law if isinstance(noise.atom.label, tuple) else None
     if noise.kind is LawKind.MOMENTS and isinstance(law, Rows) and law.law.kind not in _MATRIX_LAWS:
         return law.law.kind, [parameter.scalar for parameter in noise.parameters[3:]]
-    return None
+    return noise.kind, [parameter.scalar for parameter in noise.parameters]

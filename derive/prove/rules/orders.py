@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
-from derive.prove.rules.bounds import bounds_among
 from derive.prove.rules.definite import is_invertible, matrix_signs
 from derive.prove.rules.equality import remainder_of, under_one_binder
-from derive.prove.rules.loewner import is_definite
 from derive.prove.rules.matrices import inverse
-from derive.prove.rules.powers import HALF, learn_squares, log_abs, merged, tidied, unmerged
+from derive.prove.rules.powers import HALF, learn_squares, log_ratio, merged, tidied, unmerged
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, POSITIVE, SAID
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
@@ -27,8 +25,14 @@ def holds(world: World, margin: Matrix, sign: Sign, strict: bool) -> bool:
         return shown(world, world.trace(margin.T * margin), POSITIVE)
     wanted = NOUGHT if sign is Sign.EQUAL else NONZERO if sign is Sign.UNEQUAL else POSITIVE if strict else NONNEGATIVE
     if not margin.is_scalar:
-        return is_definite(world, margin, wanted)
+        return _is_definite(world, margin, wanted, solver=True)
     return shown(world, margin.scalar, wanted) or by_solver(world, margin.scalar, wanted)
+
+
+def _is_definite(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
+    from derive.prove.rules.loewner import is_definite
+
+    return is_definite(world, matrix, wanted, solver)
 
 
 def evident(world: World, value: Scalar, wanted: int) -> bool:
@@ -96,18 +100,9 @@ def _by_tail_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]
 
 
 def _by_logarithms(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
-    """For positive a and b, a - b has the sign of log a - log b."""
-    codes = [code for code in value.atoms if world.atoms[code].kind == "exp"]
-    if codes and not value.bottom and len(groups := value.collected(codes)) == 2:
-        first, second = (cofactor * Scalar({monomial: UNIT}) for monomial, cofactor in groups.items())
-        for larger, smaller in ((first, -second), (second, -first)):
-            if world.is_positive(larger) and world.is_positive(smaller):
-                world.tell(
-                    "Both $#1$ and $#2$ are positive, so compare their logarithms.",
-                    world.lift(larger),
-                    world.lift(smaller),
-                )
-                yield log_abs(world, larger) - log_abs(world, smaller)
+    for difference in log_ratio(world, value):
+        world.tell("Both sides are positive, so compare their logarithms.")
+        yield difference
 
 
 def _by_squaring(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
@@ -123,7 +118,11 @@ def _by_squaring(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
 
 def _by_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
     """Take away a multiple of a classical inequality, if that cancels a term and settles it."""
-    if any(world.atoms[code].kind not in ("symbol", "power", "exp", "log", "variable") for code in value.atoms):
+    if world.norms or any(
+        world.atoms[code].kind not in ("symbol", "power", "exp", "log", "variable") for code in value.atoms
+    ):
+        from derive.prove.rules.bounds import bounds_among
+
         for bound, source in bounds_among(world, world.lift(value).atoms):
             for ratio in _ratios(world, value, bound):
                 if world.signs.shows(ratio, NONNEGATIVE) and evident(
@@ -148,7 +147,7 @@ def _by_eigenvalue(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]
             atom.kind in ("largest", "smallest")
             and (line := value.linear_in(atom.code))
             and world.signs.shows(line[0], NONPOSITIVE if atom.kind == "largest" else NONNEGATIVE)
-            and is_definite(world, atom.arguments[0] * line[0] + world.lift(line[1], atom.arguments[0].shape), wanted)
+            and _is_definite(world, atom.arguments[0] * line[0] + world.lift(line[1], atom.arguments[0].shape), wanted)
         ):
             world.cite(Theorem.RAYLEIGH)
             yield ONE
@@ -177,7 +176,7 @@ def _by_square(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
                 else:
                     slope += world.word(word[:-1]).T * (line[0] / 2)
         hessian = tidied(world, hessian)
-        if not slope and is_definite(world, hessian, NONNEGATIVE):
+        if not slope and _is_definite(world, hessian, NONNEGATIVE):
             world.tell("The quadratic form with matrix $#1$ is nonnegative, and is dropped.", hessian)
             yield rest
         elif slope and not matrix_signs(world, hessian) & ~NONNEGATIVE and is_invertible(world, hessian):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from flint import fmpq, fmpz
 
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored, powers
+from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar, factored, powers
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
 from derive.prove.rules.world import Condition, World
@@ -224,3 +224,14 @@ def unmerged(world: World, value: Scalar) -> Scalar:
 def learn_squares(world: World) -> None:
     while world.squares:
         world.signs.learn(tidied(world, world.lift(world.squares.pop())).scalar, NONNEGATIVE)
+
+
+def log_ratio(world: World, value: Scalar) -> list[Scalar]:
+    """log a - log b, which has the same sign, if the value is a - b for positive terms with exponentials."""
+    codes = [code for code in value.atoms if world.atoms[code].kind == "exp"]
+    if codes and not value.bottom and len(groups := value.collected(codes)) == 2:
+        first, second = (cofactor * Scalar({monomial: UNIT}) for monomial, cofactor in groups.items())
+        for larger, smaller in ((first, -second), (second, -first)):
+            if world.is_positive(larger) and world.is_positive(smaller):
+                return [log_abs(world, larger) - log_abs(world, smaller)]
+    return []

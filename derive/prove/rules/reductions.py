@@ -5,22 +5,26 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.linear import bound_by, reachable
+from derive.prove.rules.calculus import derivative
+from derive.prove.rules.definite import is_semidefinite
+from derive.prove.rules.linear import bound_by, degrees, reachable
+from derive.prove.rules.matrices import determinant, inverse
 from derive.prove.rules.moments import average
-from derive.prove.rules.noise import bound_noise, sample_law
-from derive.prove.rules.powers import HALF, root, tidied
+from derive.prove.rules.noise import bound_noise, scalar_law
+from derive.prove.rules.powers import HALF, exp, power, root, tidied
 from derive.prove.rules.signs import POSITIVE
 from derive.prove.rules.substitution import substituted
+from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.wishart import wishart_mean
-from derive.prove.rules.world import Noise, World
+from derive.prove.rules.world import Condition, Noise, World
 from derive.tree import Law, LawKind, Symbol, number
 
 
 def special_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
     """If the core is `alone` in a mean that is defined, its own mean may be assumed to be finite."""
-    for rule in (_scalar, wishart_mean, _by_length, _by_entry):
+    for rule in (_scalar, _tilted, _wave, _of_product, wishart_mean, _by_length, _by_entry, _of_chi_squared):
         with suppress(Stuck):
             if (result := rule(world, core, noise, alone)) is not None:
                 return result
@@ -33,6 +37,82 @@ def _scalar(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | N
     from derive.prove.rules.scalar_laws import scalar_mean
 
     return scalar_mean(world, core, noise, alone)
+
+
+def _tilted(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    """A polynomial times the exponential of a concave quadratic has a mean under another Gaussian law."""
+    ((word, rest),), exponent, atom = core.terms.items(), ZERO, noise.atom
+    for code, count in next(rest.terms())[1]:
+        if world.atoms[code].kind == "exp":
+            exponent, rest = exponent + world.atoms[code].arguments[0].scalar * count, rest * Scalar.atom(code, -count)
+    tilt, polynomial = world.lift(exponent), Matrix(world, core.shape, {word: rest})
+    found = degrees(world, tilt, [atom])
+    if noise.kind is not LawKind.NORMAL or not found or max(found) > 2 or degrees(world, polynomial, [atom]) is None:
+        return None
+    origin, scale = {atom.code: world.lift(ZERO, atom.shape)}, ONE
+    start = substituted(world, tilt, origin)
+    if max(found) == 2:
+        if not atom.shape.is_column:
+            return None
+        gradient = derivative(world, tilt, atom)
+        curvature, spread = -derivative(world, gradient, atom), noise.parameters[0] * noise.parameters[1]
+        change = world.identity(atom.shape.rows) + spread * curvature
+        if change.is_scalar:
+            world.need(change.scalar, POSITIVE, alone and Condition("#1 > 0", (change,)))
+        elif not is_semidefinite(world, curvature):
+            return None
+        scale = power(world, determinant(world, change), Scalar.of(-HALF), True)
+        noise = Noise(atom, noise.kind, (tidied(world, inverse(world, change, True) * spread), world.lift(ONE)))
+        tilt = start + substituted(world, gradient, origin).T * atom.value
+    world.cite(Theorem.GAUSSIAN_TILT)
+    linear = tilt - start
+    moved = atom.value + average(world, atom.value * linear, [noise])
+    scale *= exp(world, start.scalar + average(world, linear * linear, [noise]).scalar / 2)
+    return average(world, substituted(world, polynomial, {atom.code: moved}, True), [noise]) * scale
+
+
+def _wave(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    atom = core.atoms[0]
+    if noise.kind is not LawKind.NORMAL or atom.kind not in ("sin", "cos") or core != atom.value:
+        return None
+    if degrees(world, angle := atom.arguments[0], [noise.atom]) != {1}:
+        return None
+    world.cite(Theorem.GAUSSIAN_TILT)
+    return world.lift(exp(world, -average(world, angle * angle, [noise]).scalar / 2) if atom.kind == "cos" else ZERO)
+
+
+def _of_product(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    """The mean passes into vec, and into a Kronecker product of columns or with one constant factor."""
+    if len(word := min(core.terms)) != 1 or (atom := world.letters[word]).kind not in ("vec", "kronecker"):
+        return None
+    from derive.prove.rules.structure import kronecker, vec
+
+    first, last = atom.arguments[0] * core.terms[word], atom.arguments[-1]
+    if atom.kind == "vec" or atom.shape.is_column:
+        mean = vec(world, average(world, first if atom.kind == "vec" else last * first.T, [noise]))
+    elif noise.atom.code not in last.free:
+        mean = kronecker(world, average(world, first, [noise]), last)
+    elif noise.atom.code not in atom.arguments[0].free:
+        mean = kronecker(world, atom.arguments[0], average(world, last * core.terms[word], [noise]))
+    else:
+        return None
+    return mean if word == atom.letter else mean.T
+
+
+def _of_chi_squared(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    """A negative power of a quadratic form that is a multiple of a χ² variable."""
+    factors = factored(core.scalar)[1] if core.is_scalar and noise.kind is LawKind.NORMAL else ()
+    if len(factors) != 1 or factors[0][1] > 0 or degrees(world, form := world.lift(factors[0][0]), [noise.atom]) != {2}:
+        return None
+    from derive.prove.rules.laws import is_chi_squared
+
+    mean = average(world, form, [noise]).scalar
+    scale = world.divide(average(world, form * form, [noise]).scalar - mean * mean, mean * 2)
+    freedom = world.divide(mean, scale)
+    if not is_chi_squared(world, form.scalar / scale, [noise], freedom, ZERO):
+        return None
+    square, value = _new_noise(world, LawKind.CHI_SQUARED, [world.lift(freedom)])
+    return _worked_out(world, core * (form.scalar / value.scalar / scale) ** -factors[0][1], square, alone)
 
 
 def _new_noise(world: World, kind: LawKind, parameters: list[Matrix]) -> tuple[Noise, Matrix]:
@@ -96,7 +176,7 @@ def _by_entry(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix |
     if noise.kind is LawKind.NORMAL:
         spread = unit.value.T * noise.parameters[0] * unit.value * noise.parameters[1]
         entry, value = _new_noise(world, LawKind.NORMAL, [spread - spread, spread])
-    elif sample := sample_law(noise):
+    elif (sample := scalar_law(noise))[0] is not LawKind.MOMENTS:
         entry, value = _new_noise(world, sample[0], list(map(world.lift, sample[1])))
     else:
         return None

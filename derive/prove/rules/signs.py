@@ -177,6 +177,13 @@ class Signs:
                 whole *= factor ** (2 - exponent % 2)
             absorbed = len(rest) == 1 and rest[0][1] % 2 and self._shift(whole, signs, sources)
             self._record(whole, signs, sources)
+            if len(rest) == 2 and not signs & POSITIVE and rest[0][1] * rest[1][1] % 2:
+                # Of two factors with opposite signs, the larger is the positive one.
+                for (larger, _), (smaller, _) in (rest, rest[::-1]):
+                    if self.of(larger - smaller) == POSITIVE:
+                        self.learn(larger, negated(signs), *sources)
+                        self.learn(smaller, signs, *sources)
+                        return
             if sources and not absorbed:
                 self.loose.append((whole, signs))
 

@@ -101,7 +101,7 @@ def _sandwich(spectrum: Spectrum, word: str) -> tuple[str, Scalar] | None:
     return None
 
 
-def has_spectrum(world: World, matrix: Matrix, wanted: int) -> bool:
+def has_spectrum(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
     """Whether the matrix is a sum of terms Xᵀ f(S) X in which each f has the wanted signs."""
     from derive.prove.rules.orders import by_solver, evident
 
@@ -116,7 +116,7 @@ def has_spectrum(world: World, matrix: Matrix, wanted: int) -> bool:
             if wanted == POSITIVE and "" not in groups:
                 continue
             needs = [(merged(world, value), NONNEGATIVE if side else wanted) for side, value in groups.items()]
-            if all(evident(world, *need) or (len(needs) == 1 and by_solver(world, *need)) for need in needs):
+            if all(evident(world, *need) or (solver and by_solver(world, *need)) for need in needs):
                 world.cite(Theorem.SPECTRAL)
                 world.tell(
                     "On an eigenvalue $#1$ of $#2$ the difference acts as $#3$.",

@@ -25,6 +25,7 @@ from derive.prove.rules.world import World
 from derive.tree import Size
 
 MAX_UNROLLED = 12
+RANGE_STEPS = 100
 Body = Callable[[Scalar], Matrix]
 
 
@@ -40,6 +41,7 @@ def is_infinite(world: World, end: Scalar) -> bool:
 @contextmanager
 def ranging(world: World, kind: str, low: Scalar, high: Scalar, name: Hashable = None) -> Iterator[Atom]:
     """A variable that ranges from `low` to `high`. Nothing may be assumed of a body whose range may be empty."""
+    world.spend(RANGE_STEPS)
     inside = NONNEGATIVE if kind == "sum" else POSITIVE
     inhabited = is_infinite(world, high - low) or world.signs.shows(high - low, inside)
     if not inhabited and kind == "sum":

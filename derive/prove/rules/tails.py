@@ -10,7 +10,7 @@ from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.linear import bound_by, degrees, separated
 from derive.prove.rules.matrix_functions import eigenvalue
-from derive.prove.rules.moments import average
+from derive.prove.rules.moments import average, leaves
 from derive.prove.rules.powers import exp, tidied
 from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from derive.prove.rules.theorems import Theorem
@@ -49,7 +49,7 @@ def _chernoff(world: World, moving: Matrix, threshold: Scalar, noises: list[Nois
         ]
         sides, moving = 2, world.lift(linear[0] if linear else ZERO)
     codes = {noise.atom.code for noise in noises}
-    plain = all(noise.kind is LawKind.NORMAL and noise.atom.free & codes == {noise.atom.code} for noise in noises)
+    plain = len(leaves(noises)) == len(noises) and all(noise.kind is LawKind.NORMAL for noise in noises)
     if (
         plain
         and [degrees(world, part, [noise.atom for noise in noises]) for part in (moving, square)] == [{1}, {2}]

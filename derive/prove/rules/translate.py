@@ -149,6 +149,8 @@ class Translator:
             size = vector_norm(world, value if value.shape.is_column else value.T, node.kind)
         else:
             size = matrix_functions.induced_norm(world, value, node.kind)
+            if node.kind is not NormKind.NUCLEAR:
+                world.norms[node.kind, value] = size
         given = Condition("#1 \\ne 0", (node,)) if not world.is_positive(exponent) else True
         return world.lift(power(world, size, exponent, given))
 

@@ -60,7 +60,7 @@ class World(Facts):
         self.cuts: dict[Size, list[Size]] = {}  # where block matrices of each size end their first block
         self.noises: dict[int, Noise] = {}
         self.opening: set[str] = set()  # pairs of letters that are being fused
-        self.norms: dict[tuple[Hashable, Matrix], Scalar] = {}  # the 1-norms and ∞-norms of columns met so far
+        self.norms: dict[tuple[Hashable, Matrix], Scalar] = {}  # those met so far, but for the Euclidean
         self.replaced: dict[Symbol, Relation] = {}  # assumptions `name = value` that are used by substituting
         # Nothing may be assumed about a guarded variable, and under the guard None nothing at all.
         self.guards: list[int | None] = []

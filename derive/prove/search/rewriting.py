@@ -66,6 +66,7 @@ class Completion:
 
     def _hit(self, word: str) -> tuple[Rule, int] | None:
         if word not in self.hits:
+            self.ring.spend(len(self.rules) // 8)
             found = ((rule, at) for lead, rule in self.rules.items() if (at := word.find(lead)) >= 0)
             self.hits[word] = next(found, None)
         return self.hits[word]
@@ -73,10 +74,9 @@ class Completion:
     def _reduce(self, matrix: Matrix) -> tuple[Matrix, Lemma]:
         ring, steps = self.ring, []
         while True:
-            while reducible := [word for word in matrix.terms if self._hit(word)]:
-                word = max(reducible, key=self.rank)
-                rule, at = self.hits[word] or (None, 0)
-                assert rule is not None
+            while reducible := [(word, hit) for word in matrix.terms if (hit := self._hit(word))]:
+                ring.spend(len(matrix.terms) // 2)
+                word, (rule, at) = max(reducible, key=lambda found: self.rank(found[0]))
                 steps.append(Step(matrix.terms[word], word[:at], rule.lemma, word[at + len(rule.lead) :]))
                 matrix = self._without(matrix, steps[-1], rule)
             for rule, word in ((rule, word) for rule in self.guarded for word in matrix.terms if rule.lead in word):
