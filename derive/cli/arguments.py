@@ -90,12 +90,13 @@ def add_declarations(parser: Parser, context: bool = True) -> None:
         parser.add_argument("--context", type=Path, metavar="FILE", help="take declarations from this file")
 
 
-def add_effort(parser: Parser) -> None:
+def add_effort(parser: Parser, many_claims: bool = True) -> None:
     usual = Settings()
     add = parser.add_argument
-    add("--digits", type=number("digits", int), metavar="N", help=f"numerical precision (default {usual.digits})")
+    if many_claims:
+        add("--digits", type=number("digits", int), metavar="N", help=f"numerical precision (default {usual.digits})")
+        add("-j", "--jobs", type=number("jobs", int), metavar="N", help="most worker processes (default: one a core)")
     add("--timeout", type=number("timeout", float), metavar="S", help=f"seconds for a claim (default {usual.timeout})")
-    add("-j", "--jobs", type=number("jobs", int), metavar="N", help="most worker processes (default: one a core)")
     add("--config", type=Path, default=None, metavar="FILE", help="settings, instead of the nearest derive.toml")
 
 
@@ -134,7 +135,7 @@ def add_simplify(parser: Parser) -> None:
     add_declarations(parser, context=False)
     parser.add_argument("--format", choices=("text", "json"), dest="form", default="text", help="default text")
     add_output(parser)
-    add_effort(parser)
+    add_effort(parser, many_claims=False)
 
 
 def add_sheet(parser: Parser) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.model.results import Result, Verdict
 from derive.model.source import Place
@@ -24,7 +25,7 @@ def closed_form(expression: str, declarations: Sequence[str], limits: Limits) ->
 
     def serve(_: None) -> tuple[str | None, Result]:
         form, result = simplify(expr, assumptions)
-        return None if form is None else latex(form), result
+        return None if form is None else latex(form), replace(result, place=PLACE)
 
     with Pool(serve, limits) as pool:
         [(_, answer)] = pool.answers([None])

@@ -157,6 +157,16 @@ def test_a_diff_shows_the_fix_and_leaves_the_file(derive):
     assert Path("notes.tex").read_text() == text
 
 
+def test_simplify_prints_only_the_form_on_standard_output(derive):
+    call = "simplify", "--let", r"x \in \mathbb{R}^d", "-e"
+    status, form, grounds = derive(*call, r"-\nabla_x (x^\top x)")
+    assert (status, form) == (0, "-2 x\n")
+    assert grounds.startswith("proved")
+    assert json.loads(derive(*call, r"\nabla_x (x^\top x)", "--format", "json").out)["latex"] == "2 x"
+    assert derive(*call, r"\int_0^s e^{\sin t} dt")[:2] == (3, "")
+    assert derive(*call, r"x^\top + x")[:2] == (1, "")
+
+
 def test_version(derive):
     assert derive("--version").out.startswith("derive 0.")
 

@@ -62,6 +62,23 @@ def test_a_terminal_gets_colour_unless_refused(tmp_path, monkeypatch, no_color, 
     os.close(screen)
 
 
+def test_a_long_run_shows_progress_on_a_terminal(tmp_path):
+    import termios
+
+    (tmp_path / "notes.tex").write_text(notes(*[TRUE] * 30))
+    program = (
+        "import time, derive.decide as d; from derive.cli import main; decide = d.decide\n"
+        "d.decide = lambda *call: time.sleep(0.02) or decide(*call); main()"
+    )
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with running([sys.executable, "-c", program, "check", "notes.tex", "-j1"], tmp_path, stderr=terminal) as process:
+        assert process.stdout.read().startswith(b"30 claims: 30 proved")
+    os.close(terminal)
+    assert b"/30 [" in os.read(screen, 4096)
+    os.close(screen)
+
+
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
     with running([*DERIVE, "check", "-e", "1 + 1 = 2"], tmp_path) as process:
         process.stdout.close()
