@@ -137,6 +137,11 @@ def is_indexing(script: Syntax) -> bool:
     return _INDICES.fullmatch(script.key) is not None
 
 
+def is_step_count(script: Syntax) -> bool:
+    """Whether a subscript may number the steps of an iteration, as in `w_{k+1}`."""
+    return re.fullmatch(r"[kt](?:[-+]1)?", script.key) is not None
+
+
 def template_key(syntax: Syntax) -> str:
     """The key shared by `c_i`, `c_j` and `c_1`, in which `#1` stands for the index."""
     base = syntax.children[0].key

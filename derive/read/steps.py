@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import combinations, islice, tee
 from typing import NamedTuple
@@ -44,6 +44,7 @@ class Pending(NamedTuple):
     key: str  # of its chain
     position: int
     doubt: str = ""
+    vague: Set[str] = frozenset()  # names of which the text says more than was understood
     resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
     follows: tuple[Syntax, ...] = ()  # the equation just before it
     nearby: Callable[[], list[Syntax]] = list  # statements that may be conditions and not identities
@@ -83,6 +84,9 @@ def claim_of(pending: Pending) -> Claim:
     readings = _Readings(pending)
     first = readings.first
     doubt, names = pending.doubt, tuple(sorted(first.loose))
+    for name in (name for name in names if name not in first.reader.size_letters and not doubt):
+        if not pending.vague.isdisjoint([name, name + "_{#1}", name + "^{(#1)}"]):
+            doubt = f"the text says more of {name} than was understood"
     if (first.loose or first.reader.looked_ahead) and not doubt:
         from derive.read.doubts import doubt_of
 

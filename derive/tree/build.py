@@ -8,7 +8,7 @@ from fractions import Fraction
 from derive.tree.algebra import Filled, Negation, Number, Operation, Operator, Power, Product, Quotient, Relation, Sum
 from derive.tree.base import Expr, Symbol, size_symbol
 from derive.tree.binders import Derivative
-from derive.tree.chance import Average, Covariance, Expectation, Law, LawKind, Probability
+from derive.tree.chance import Average, Covariance, Expectation, Law, LawKind, Probability, Rows
 from derive.tree.rewrite import bare, fresh, substitute
 from derive.tree.shapes import SCALAR, Shape, Size
 
@@ -92,7 +92,8 @@ def unconditioned(average: Average) -> Average:
 
 def _informs(symbol: Symbol, other: Symbol) -> bool:
     """Whether seeing `symbol` can change the law of `other`, beyond fixing a parameter of that law."""
-    arbitrary = all(isinstance(s.law, Law) and s.law.kind is LawKind.ANY for s in (symbol, other))
+    laws = [s.law.law if isinstance(s.law, Rows) else s.law for s in (symbol, other)]
+    arbitrary = all(isinstance(law, Law) and law.kind is LawKind.ANY for law in laws)
     return arbitrary or other in symbol.free
 
 

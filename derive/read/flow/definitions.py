@@ -10,7 +10,17 @@ from derive.read.flow.passage import Passage, Spot
 from derive.read.flow.sentences import Cue
 from derive.read.meaning.chance import law_parts
 from derive.read.meaning.names import CONSTANTS, FILLINGS, IDENTITIES
-from derive.read.scope import Definition, Entry, function_key, index_of, is_indexing, is_model_body, is_name, names_in
+from derive.read.scope import (
+    Definition,
+    Entry,
+    function_key,
+    index_of,
+    is_indexing,
+    is_model_body,
+    is_name,
+    is_step_count,
+    names_in,
+)
 from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import EIGENVALUES, LETTER_AVERAGES, LETTER_FUNCTIONS, TRANSPOSES, spelling
 
@@ -41,7 +51,7 @@ def _has_meaning(passage: Passage, name: Syntax) -> bool:
     if not is_name(name):
         return not is_decorated(base) or whole.definition is not None or whole.declared
     index = index_of(name)
-    if index is None or not is_indexing(index) or index.key == "0":
+    if index is None or not is_indexing(index) or index.key == "0" or (is_step_count(index) and index.children):
         return False
     return (whole.declared and whole.sizes != ()) or (whole.definition is not None and index.key in "ijkl")
 

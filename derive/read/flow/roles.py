@@ -189,6 +189,7 @@ class Roles:
         opening = spot.position == 0 and not premises
         sign = spot.sign if spot.sign in SIGNS or spot.sign == "\\propto" else "="
         arrow = spot.chain.joint if premises and spot.chain.joint in ARROWS else ARROWS[0]
+        denied = "the text may not assert it" if spot.cue is Cue.DENIAL else ""
         pending = Pending(
             origin=spot.origin,
             link=spot.link,
@@ -201,22 +202,13 @@ class Roles:
             later=not opening,
             key=spot.key,
             position=spot.position,
-            doubt=(redefinition_doubt(passage, spot) if opening else "") or self._doubt(spot),
+            doubt=denied or (redefinition_doubt(passage, spot) if opening else "") or passage.unusable,
+            vague=passage.vague,
             resumes=passage.ends.get(spot.left.key) if opening else None,
             follows=follows if self._is_loose(spot) else (),
             nearby=self._nearby(),
         )
         self.claims.append(pending)
-
-    def _doubt(self, spot: Spot) -> str:
-        passage = self.passage
-        if spot.cue is Cue.DENIAL:
-            return "the text may not assert it"
-        for key in sorted(passage.scope.reachable(spot.left, spot.right) & passage.vague if passage.vague else ()):
-            entry = passage.entry(key)
-            if not (entry.declared or entry.definition or entry.sizes == ()):
-                return f"the text says more of {key.replace('#1', 'i')} than was understood"
-        return passage.unusable
 
     def _nearby(self) -> Callable[[], list[Syntax]]:
         """The statements around this point; a "because" gives its reason after the step."""

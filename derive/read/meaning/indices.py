@@ -8,7 +8,7 @@ from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.names import binding, built_in, call, known, other_font, shape_of, shaped_law, variable
 from derive.read.meaning.sizes import Firmness
-from derive.read.scope import INDEX_LETTERS, function_key, index_of, is_name, template_key
+from derive.read.scope import INDEX_LETTERS, function_key, index_of, is_name, is_step_count, template_key
 from derive.read.scope import Entry as Known
 from derive.read.syntax import Kind, Syntax
 from derive.tree import (
@@ -193,6 +193,10 @@ def _indexed(ctx: Interpreter, name: Syntax) -> Expr | None:
     numbered = all(part is not None and part.kind is Kind.NUMBER for part in parts)
     bound = any(node.key in ctx.frame.locals for node in script.walk())
     summed = bound or template in ctx.usage.families if not ctx.knows(base.key) else True
+    iterate = not bound and is_step_count(script) and ctx.knows(base.key)
+    if iterate and ctx.choose("iterates", "", f"{name.key} is shaped like {base.key}"):
+        symbol = variable(ctx, name.key)
+        return ctx.shaped(symbol, ctx.value(base).shape)
     vectors = len(parts) == 1 and not _declared(ctx, base.key) and _has_vector_members(ctx, name)
     if (
         not vectors

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from derive.document.events import FormulaError
 from derive.read.meaning.sizes import Firmness, Unknowns
-from derive.read.scope import Entry, Scope, is_model_body, is_name
+from derive.read.scope import Entry, Scope, is_model_body, is_name, keys_in
 from derive.read.syntax import Kind, Syntax
 from derive.read.usage import Usage
-from derive.read.vocabulary import NOISE_LETTERS, is_distinctive, letter_of
+from derive.read.vocabulary import NOISE_LETTERS, is_decorated_key, is_distinctive, letter_of
 from derive.tree import ONE, SCALAR, Expr, Filled, Named, Number, Shape, Size, Symbol
 
 MAX_NODES = 50_000
@@ -113,7 +113,10 @@ class Interpreter(ABC):
         ways = "", "letters mean what they did in earlier sections", "letters do not mean what they did earlier"
         way = self.choose("sections", *ways)
         if entry.definition:
-            lasting = is_model_body(entry.definition) or (not key.endswith("()") and is_distinctive(key))
+            name, entries = key.removesuffix("()"), self.scope.entries
+            distinctive = is_distinctive(name) and (name == key or is_decorated_key(name))
+            declared = any(entries[used].declared for used in entries.keys() & keys_in(entry.definition.body))
+            lasting = distinctive or declared or is_model_body(entry.definition)
         else:
             lasting = entry.law is None or letter_of(key) in NOISE_LETTERS
         forgotten = way == 2 or (way == 0 and not lasting)
