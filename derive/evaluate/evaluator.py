@@ -23,6 +23,7 @@ class Evaluator:
     """Gives values to expressions in one scope. A family is bound to a tuple of values."""
 
     __slots__ = ("arithmetic", "bound", "known", "parent")
+    arithmetic: Arithmetic
 
     def __init__(self, arithmetic: Arithmetic, values: Mapping[Symbol, Value], parent: Evaluator | None = None) -> None:
         self.arithmetic, self.parent = arithmetic, parent

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+# Commands of other packages, as amsmath spells them.
+SYNONYMS = {"\\bm": "\\boldsymbol", "\\mathds": "\\mathbb", "\\mathscr": "\\mathcal", "\\displaystyle": ""}
+
 
 class Math(NamedTuple):
     latex: str
@@ -53,9 +56,19 @@ class Reference(NamedTuple):
 Block = Heading | Paragraph | Display | Declarations | Reference
 
 
+def numbering(blocks: Iterable[Block]) -> dict[str, int]:
+    labels = [row.label for block in blocks if isinstance(block, Display) for row in block.rows if row.label]
+    return {label: number for number, label in enumerate(labels, 1)}
+
+
+def standard(latex: str) -> str:
+    return re.sub(r"\\[A-Za-z]+", lambda command: SYNONYMS.get(command[0], command[0]), latex)
+
+
 def prose(text: str) -> Words:
     """Text with its mathematics between dollars."""
-    return [Math(part) if index % 2 else part for index, part in enumerate(re.split(r"\$([^$]+)\$", text)) if part]
+    parts = re.split(r"\$([^$]+)\$", text)
+    return [Math(standard(part)) if index % 2 else part for index, part in enumerate(parts) if part]
 
 
 def joined(parts: Iterable[Words], separator: str) -> Words:

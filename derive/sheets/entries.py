@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from derive.api.book import Book, Kind, Passage, Script, Step
 from derive.model.claims import Claim, Goal, Transcript
 from derive.model.results import Result
 from derive.model.source import Place
-from derive.printing import latex
 from derive.sheets.blocks import Words, prose
 from derive.tree import Relation
 
@@ -57,16 +56,8 @@ def sections(material: Transcript | Book, results: Sequence[Result]) -> list[Sec
 def as_decided(step: Step, result: Result) -> CheckedStep:
     """The step under the reading that holds, which need not be its first."""
     claim = step.claim
-    if result.verdict.holds and result.read_as:
-        readings = (reading for group in (lambda: [claim.reading], claim.alternatives) for reading in group())
-        claim = replace(
-            claim,
-            reading=next(
-                r
-                for r in readings
-                if r.inferred == result.inferred and any(latex(g.relation) == result.read_as for g in r.goals)
-            ),
-        )
+    if result.reading:
+        claim = replace(claim, reading=next(islice(claim.alternatives(), result.reading - 1, None)))
     return CheckedStep(claim, step.as_printed, step.by, result)
 
 

@@ -12,7 +12,7 @@ from derive.model.results import Counterexample, Result, Verdict
 from derive.printing import describe, latex, vocabulary
 from derive.report.details import conditions, describe_trials
 from derive.report.escape import one_line
-from derive.sheets.blocks import Block, Display, Math, Paragraph, Row, Words, joined, prose
+from derive.sheets.blocks import Block, Display, Math, Paragraph, Row, Words, joined, prose, standard
 from derive.sheets.measure import measure
 
 LONGEST_DEFINITION = 400
@@ -24,16 +24,14 @@ VERDICTS = {
 # What an author's own text holds for the sake of its layout.
 LAYOUT = re.compile(r"\\(?:label|tag)\*?\{[^{}]*\}|\\(?:nonumber|notag)\b")
 ALIGNMENT = re.compile(r"(\\begin\{(\w*matrix|cases)\}.*?\\end\{\2\})|\\\\(?:\[\w+\])?|(?<!\\)&")
-
-
-# Commands of other packages, as amsmath spells them.
-SYNONYMS = {"\\bm": "\\boldsymbol", "\\mathds": "\\mathbb", "\\mathscr": "\\mathcal", "\\displaystyle": ""}
+# A run of words that stands outside braces.
+WORDS = re.compile(r" ((?:a )?[A-Za-z][a-z'-]+,?(?: (?:a )?[A-Za-z][a-z'-]+,?)*) (?![^{]*\})")
 
 
 def as_written(text: str, claim: Claim | None) -> Row:
     """The author's own text if it can be typeset without their macros; else the formula as it was read."""
     tidy = one_line(ALIGNMENT.sub(lambda found: found[1] or " ", LAYOUT.sub("", one_line(text))))
-    tidy = re.sub(r"\\[A-Za-z]+", lambda command: SYNONYMS.get(command[0], command[0]), tidy)
+    tidy = standard(tidy)
     if measure(tidy) is None and claim is not None and len(claim.reading.goals) == 1:
         printed = latex(claim.reading.goals[0].relation)
         return Row(printed if measure(printed) else tidy)
@@ -41,14 +39,13 @@ def as_written(text: str, claim: Claim | None) -> Row:
 
 
 def phrase(text: str) -> Words:
-    """A condition or assumption from a result, which may be words, LaTeX, or words with LaTeX between dollars."""
-    outside_commands = re.sub(r"\\(?:text|operatorname|math[a-z]+)\{[^{}]*\}|\\[A-Za-z]+", "", text)
+    """A condition from a result, in which words and LaTeX may alternate with or without dollars."""
     if "$" in text:
         return prose(text)
-    if not re.search(r"[a-z]{3}|\b(is|of|or|in)\b", outside_commands):
-        return [Math(text)]
-    subject, verb, rest = (re.split(r"( (?:is|are|has) )", text, maxsplit=1) + ["", ""])[:3]
-    return [*phrase(subject), verb, *phrase(rest)] if verb else [text]
+    parts = WORDS.split(f" {text} ")
+    return joined(
+        ([part] if index % 2 else [Math(part.strip())] for index, part in enumerate(parts) if part.strip()), " "
+    )
 
 
 def value(text: str) -> Words:
@@ -121,7 +118,10 @@ def setting(claims: Sequence[Claim]) -> Iterator[Paragraph]:
             subjects.setdefault(plain[2] if plain else text, []).extend([plain[1]] if plain else [])
     clauses = [prose(f"${', '.join(names)}{rest}" if names else rest) for rest, names in subjects.items()]
     if clauses:
-        yield Paragraph("Setting", [*joined(clauses, "; "), "."], small=True)
+        inferred = any(claim.reading.inferred for claim in claims)
+        yield Paragraph(
+            "Setting, partly inferred" if inferred else "Setting", [*joined(clauses, "; "), "."], small=True
+        )
 
 
 def assuming(assumptions: Sequence[t.Relation]) -> Words:

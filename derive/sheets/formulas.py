@@ -13,7 +13,7 @@ from derive.printing import declaration, latex
 from derive.read import read_expression
 from derive.sheets.blocks import Block, Declarations, Display, Heading, Paragraph, Reference, Row, Words, joined, prose
 from derive.sheets.entries import CheckedStep, Entry, Section, assumptions_of, located
-from derive.sheets.evidence import assuming, names_in, phrase, setting, verdict
+from derive.sheets.evidence import assuming, names_in, setting, verdict
 from derive.sheets.lines import chained
 from derive.tree import ShapeError
 
@@ -79,6 +79,4 @@ def reads_back(formula: str, declarations: Sequence[str]) -> bool:
 
 
 def grounds(step: CheckedStep) -> Words:
-    reason = [[*prose(step.by)]] if step.by else []
-    guessed = [["taking it that ", *joined(map(phrase, step.result.inferred), ", ")]] if step.result.inferred else []
-    return [*joined([*reason, verdict(step.result), *guessed], "; "), "."]
+    return [*joined(filter(None, [prose(step.by), verdict(step.result)]), "; "), "."]

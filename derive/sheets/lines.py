@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,10 +29,21 @@ def fits(latex: str) -> bool:
 
 
 def chunks(latex: str) -> list[tuple[str, float]]:
+    """The parts between cuts, with their widths. Brackets are cut into only where they are wider than a line."""
     measured = measure(latex)
     assert measured is not None
-    cuts = [Cut(0, 0, False), *measured.cuts, Cut(len(latex), measured.width, False)]
+    every = [Cut(0, 0, False), *measured.cuts, Cut(len(latex), measured.width, False)]
+    outer = [cut for cut in every if not cut.in_brackets]
+    wide = [range(a.offset, b.offset) for a, b in pairwise(outer) if b.width_before - a.width_before > LINE]
+    cuts = [cut for cut in every if not cut.in_brackets or any(cut.offset in part for part in wide)]
     return [(latex[a.offset : b.offset].strip(), b.width_before - a.width_before) for a, b in pairwise(cuts)]
+
+
+def loosened(row: Row) -> Row:
+    """No line breaks between \\left and \\right, so a row that needs such a break gets brackets of a fixed size."""
+    if measure(row.latex) is None or all(width <= LINE for _, width in chunks(row.latex)):
+        return row
+    return row._replace(latex=re.sub(r"\\(l)eft(?![a-z])|\\(r)ight(?![a-z])", r"\\Big\1\2", row.latex))
 
 
 def sides(row: Row) -> tuple[str, str, float]:

@@ -7,7 +7,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.report.escape import leading, one_line, printable
-from derive.sheets.blocks import Block, Declarations, Display, Heading, Math, Paragraph, Reference, Row, Words
+from derive.sheets.blocks import (
+    Block,
+    Declarations,
+    Display,
+    Heading,
+    Math,
+    Paragraph,
+    Reference,
+    Row,
+    Words,
+    numbering,
+)
 from derive.sheets.measure import measure
 
 
@@ -16,8 +27,7 @@ def document(title: str, blocks: Sequence[Block]) -> str:
 
 
 def fragment(blocks: Sequence[Block]) -> str:
-    labels = [row.label for block in blocks if isinstance(block, Display) for row in block.rows if row.label]
-    numbers = {label: number for number, label in enumerate(labels, 1)}
+    numbers = numbering(blocks)
     return "\n\n".join(written(block, numbers) for block in blocks) + "\n"
 
 

@@ -15,6 +15,7 @@ from derive.sheets import vocabulary as known
 TOKEN = re.compile(r"\\(?:begin|end)\{[A-Za-z]+\}|\\[A-Za-z]+|\\.|\S", re.DOTALL)
 PLAIN_TEXT = re.compile(r"\s*\{([A-Za-z0-9 .,:;()'/=+*!?-]*)\}")
 LIMITS = {"\\sum", "\\prod", "\\min", "\\max", "\\inf", "\\sup", "\\lim"}
+OPENERS, CLOSERS = ("(", "[", "\\langle", "\\{"), (")", "]", "\\rangle", "\\}")
 SCRIPT_SCALE = 0.85
 LONGEST = 5000
 DEEPEST = 30
@@ -27,11 +28,12 @@ class Unsafe(Exception):
 
 
 class Cut(NamedTuple):
-    """A relation, or the sign of a term, that stands outside all brackets."""
+    """A relation, or the sign of a term, before which TeX can break a line."""
 
     offset: int
     width_before: float
     is_relation: bool
+    in_brackets: bool = False
 
 
 class Measure(NamedTuple):
@@ -92,12 +94,15 @@ class Scanner:
         width, brackets, bars, previous = 0.0, 0, 0, "="
         while (token := self.peek()) not in ends:
             relation = token in ("=", "<", ">") or (token[1:] in known.RELATIONS and token != "\\mid")
-            outside = self.depth == 1 and brackets <= 0 and bars % 2 == 0
-            if outside and previous not in (":", "=") and (relation or token in ("+", "-")):
-                self.cuts.append(Cut(self.offset, width, relation))
-            brackets += (token in ("(", "[", "\\langle", "\\{")) - (token in (")", "]", "\\rangle", "\\}"))
-            bars += token in ("|", "\\|")
+            if self.depth == 1 and previous not in (":", "=", *OPENERS) and (relation or token in ("+", "-")):
+                inside = brackets > 0 or bars % 2 == 1
+                self.cuts.append(Cut(self.offset, width, relation and not inside, inside))
+            start = self.offset
             width += self.scripted()
+            if token[1:] in known.SIZES:
+                token = TOKEN.findall(self.latex, start, self.offset)[1]
+            brackets += (token in OPENERS) - (token in CLOSERS)
+            bars += token in ("|", "\\|")
             previous = "=" if relation else token
         self.depth -= 1
         return width

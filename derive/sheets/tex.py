@@ -8,8 +8,19 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from derive.report.escape import one_line, printable
-from derive.sheets.blocks import Block, Declarations, Display, Heading, Math, Paragraph, Reference, Row, Words
-from derive.sheets.lines import LINE, Line, aligned_lines, chunks, fits
+from derive.sheets.blocks import (
+    Block,
+    Declarations,
+    Display,
+    Heading,
+    Math,
+    Paragraph,
+    Reference,
+    Row,
+    Words,
+    numbering,
+)
+from derive.sheets.lines import LINE, Line, aligned_lines, chunks, fits, loosened
 from derive.sheets.vocabulary import GREEK
 
 PREAMBLE = r"""\documentclass{article}
@@ -46,7 +57,10 @@ LONGEST_WORD = 16
 
 
 def document(title: str, blocks: Sequence[Block]) -> str:
-    return f"{PREAMBLE}{{\\LARGE {title}\\par}}\\bigskip\n\n{body(blocks)}\\end{{document}}\n"
+    # Alone, the sheet knows its own numbers, and so needs only one run of pdflatex.
+    numbers = numbering(blocks)
+    text = re.sub(r"\\eqref\{(.*?)\}", lambda reference: f"({numbers[reference[1]]})", body(blocks))
+    return f"{PREAMBLE}{{\\LARGE {title}\\par}}\\bigskip\n\n{text}\\end{{document}}\n"
 
 
 def fragment(blocks: Sequence[Block]) -> str:
@@ -120,7 +134,7 @@ def sentence(words: Words) -> str:
 
 
 def displayed(rows: Sequence[Row]) -> Iterator[str]:
-    for typeset, group in groupby(rows, key=lambda row: fits(row.latex)):
+    for typeset, group in groupby(map(loosened, rows), key=lambda row: fits(row.latex)):
         if typeset:
             yield alignment(aligned_lines(list(group)))
         else:

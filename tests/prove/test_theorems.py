@@ -14,6 +14,7 @@ GAUSSIAN = (DEFINITE, VECTORS, r"x \sim \mathcal{N}(u, P)")
 SCALARS = (POSITIVES, r"g \sim \mathcal{N}(0, a)", r"h \sim \mathcal{N}(0, 1)")
 CHI = (r"n, k \in \mathbb{N}", POSITIVES, r"Q \sim \chi^2(n)", r"R \sim \chi^2(k)")
 WISHART = (r"k \in \mathbb{N}", DEFINITE, VECTORS, "assume k > n + 3", r"W \sim \mathcal{W}(k, P)")
+COUNT = (*CHI[:2], r"K \sim \mathrm{Binomial}(n, 1/3)")
 ROWS = (POSITIVES, r"Z \in \mathbb{R}^{n \times d} has rows \mathcal{N}(0, I_d)")
 
 CLAIMS = [
@@ -50,7 +51,7 @@ CLAIMS = [
     (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[Q^2 / R] = \frac{n (n + 2)}{k - 2}", *CHI, "assume k > 2"),
     (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[|g|^3] = 2 a \sqrt{2 a / \pi}", *SCALARS),
     (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[N^3] = a^3 + 3 a^2 + a", POSITIVES, r"N \sim \mathrm{Poisson}(a)"),
-    (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[K^2] = n (n + 2) / 9", CHI[0], r"K \sim \mathrm{Binomial}(n, 1/3)"),
+    (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[K^2] = n (n + 2) / 9", *COUNT),
     (Theorem.SCALAR_MOMENTS, r"\mathbb{E}[U^3] = a^3 / 4", POSITIVES, r"U \sim \mathrm{Uniform}(0, a)"),
     (
         Theorem.SCALAR_MOMENTS,
@@ -85,6 +86,8 @@ CLAIMS = [
         *(POSITIVES, r"N \sim \mathrm{Poisson}(a)", r"M \sim \mathrm{Poisson}(b)"),
     ),
     (Theorem.CHERNOFF, r"\mathbb{P}(|g| \ge t) \le 2 \exp(-\frac{t^2}{2 a})", *SCALARS),
+    (Theorem.HOEFFDING, r"\mathbb{P}(K \le n / 3 - t) \le \exp(-2 t^2 / n)", *COUNT),
+    (Theorem.BERNSTEIN, r"\mathbb{P}(K \ge n / 3 + t) \le \exp(-\frac{t^2 / 2}{2 n / 9 + 2 t / 9})", *COUNT),
     (Theorem.NORMS, r"|u^\top v| \le \|u\|_1 \|v\|_\infty", VECTORS),
     (Theorem.RANKS, r"\operatorname{rank}(A B) \le \operatorname{rank}(A)", SQUARES),
     (Theorem.MARKOV, r"\mathbb{P}(Q \ge t) \le n / t", *CHI),

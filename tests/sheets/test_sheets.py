@@ -154,6 +154,11 @@ def test_long_formulas_stay_on_the_page(tmp_path):
     compiles(tex.document("Long", blocks), tmp_path)
 
 
+def test_a_long_sum_in_tall_brackets_is_broken_and_not_shrunk():
+    sheet = tex.fragment([Display([Row(f"y = \\exp\\left( {' + '.join(['a b c'] * 40)} \\right)")])])
+    assert sheet.count("\\\\\n") > 2 and "resizebox" not in sheet and "texttt" not in sheet
+
+
 @needs_tex
 def test_whatever_passes_for_safe_compiles(tmp_path):
     groups = (getattr(known, name) for name in dir(known) if name.isupper() and name not in ("DELIMITERS", "MATRICES"))

@@ -128,6 +128,14 @@ def _order(world: World, value: Matrix, strict: bool, source: Hashable) -> None:
     for other in _same_sign(world, value):
         world.signs.learn(other, POSITIVE if strict else NONNEGATIVE, source)
     for atom in value.atoms if value.is_scalar else ():
+        # A bound on an extreme eigenvalue is one on the matrix.
+        if (
+            atom.kind in ("largest", "smallest")
+            and (line := value.scalar.linear_in(atom.code))
+            and world.is_positive(-line[0] if atom.kind == "largest" else line[0])
+        ):
+            matrix = atom.arguments[0]
+            note_semidefinite(world, matrix * line[0] + world.lift(line[1], matrix.shape), strict, source)
         # A bound on a square root or an absolute value is one on its square.
         if (
             atom.kind == "power"

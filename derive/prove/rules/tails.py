@@ -11,8 +11,10 @@ from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.linear import bound_by, degrees, separated
 from derive.prove.rules.matrix_functions import eigenvalue
 from derive.prove.rules.moments import average, leaves
+from derive.prove.rules.noise import scalar_law
 from derive.prove.rules.powers import exp, tidied
 from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derive.prove.rules.structure import ones
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.wishart import gram_of
 from derive.prove.rules.world import Noise, World
@@ -27,7 +29,7 @@ def tail_bounds(world: World, probability: Atom, side: int) -> Iterator[Scalar]:
     moving = sum(
         (a * core for a, core, _ in separated(world, margin, codes) if not core.free.isdisjoint(codes)), margin * ZERO
     )
-    for rule in (_bernstein, _chebyshev, _markov, _chernoff):
+    for rule in (_bernstein, _chebyshev, _markov, _chernoff, _of_count):
         cites = dict(world.cites)
         with contextlib.suppress(Stuck):
             yield from rule(world, moving, (moving - margin).scalar, noises)
@@ -59,6 +61,27 @@ def _chernoff(world: World, moving: Matrix, threshold: Scalar, noises: list[Nois
         exponent = world.divide(threshold * threshold, _mean(world, square, noises) * 2)
         world.cite(Theorem.CHERNOFF)
         yield exp(world, -exponent) * sides
+
+
+def _of_count(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
+    """For a multiple of a number of successes, which is a sum of independent bounded terms."""
+    if len(noises) != 1 or (law := scalar_law(noises[0]))[0] not in (LawKind.BERNOULLI, LawKind.BINOMIAL):
+        return
+    atom, chance = noises[0].atom, law[1][-1]
+    trials = world.size(atom.shape.rows) * (law[1][0] if law[0] is LawKind.BINOMIAL else ONE)
+    step = moving.scalar / (ones(world, atom.shape.rows).T * atom.value).scalar
+    if atom.code in world.lift(step).free:
+        return
+    gap, rising = threshold - step * trials * chance, world.is_positive(step)
+    world.need(step, POSITIVE if rising else NEGATIVE)
+    world.need(gap, POSITIVE)
+    cites = dict(world.cites)
+    world.cite(Theorem.HOEFFDING)
+    yield exp(world, -world.divide(gap * gap * 2, trials * step * step))
+    world.cites = cites
+    ceiling, variance = step * (ONE - chance if rising else -chance), step * step * trials * chance * (ONE - chance)
+    world.cite(Theorem.BERNSTEIN)
+    yield exp(world, -world.divide(gap * gap / 2, variance + ceiling * gap / 3))
 
 
 def _chebyshev(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:

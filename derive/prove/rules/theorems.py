@@ -37,6 +37,7 @@ class Theorem(StrEnum):
     RATIO_LAWS = "the definitions of the Student, Fisher and beta laws as ratios"
     SAMPLE_SUM = "the law of a sum of independent Bernoulli, binomial or Poisson variables"
     CHERNOFF = "the Chernoff bound for a Gaussian"
+    HOEFFDING = "Hoeffding's inequality"
     NORMS = "the classical inequalities of norms"
     RANKS = "a rank is at most each size and the rank of each factor"
     MARKOV = "Markov's inequality"
