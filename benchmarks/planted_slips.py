@@ -6,8 +6,6 @@ Each slip is planted in a copy of the text in memory, and the whole copy is read
 the repairs. Exits 1 if a slip that changes the value of a side of an equation still holds.
 """
 
-from __future__ import annotations
-
 import argparse
 import random
 import re

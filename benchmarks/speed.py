@@ -3,8 +3,6 @@
 Each part runs only if its files are given. Linux only, since memory is read from /proc.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import platform

@@ -1,7 +1,5 @@
 """Chosen solutions of an exact linear system that may have many."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from flint import fmpq, fmpq_mat

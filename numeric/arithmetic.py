@@ -1,7 +1,5 @@
 """What every arithmetic shares: exact values of functions, their slopes, the budget and the record of evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import reduce
 from math import ceil, comb, factorial, log2

@@ -1,7 +1,5 @@
 """Exact rationals that fall to balls only where a value is irrational or too long."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import combinations
 

@@ -1,7 +1,5 @@
 """Automatic differentiation of functions of values, in whatever arithmetic they run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from math import factorial
@@ -29,6 +27,7 @@ from numeric.values import (
     transpose,
     unit,
 )
+lazy from numeric.series import Expansion
 
 Function = Callable[[Value], Value]
 MAX_NESTED_ORDER = 4
@@ -54,8 +53,6 @@ def derivative(arithmetic: Arithmetic, function: Function, point: Scalar, order:
         return function(point)
     if order > MAX_ORDER:
         raise Unsupported(f"derivatives are computed up to order {MAX_ORDER}")
-    from numeric.series import Expansion
-
     expansion = Expansion(arithmetic, 2 * order + 2, smooth=True)
     taylor = function(point + expansion.monomial(1))
     return multiply(fmpq(factorial(order)), map_entries(lambda x: expansion.coefficient(x, order), taylor))

@@ -1,7 +1,5 @@
 """mpmath's floating point, in a context of its own, with a running first-order estimate of the error."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from math import ceil, inf, log2
 from typing import Any

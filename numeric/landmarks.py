@@ -4,8 +4,6 @@ It is a heuristic, which can miss what lies between samples. Balls never underfl
 bell points to its centre. An end of a range is a rational, or None where the range is infinite.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple

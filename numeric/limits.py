@@ -1,7 +1,5 @@
 """Limits: exact through Laurent series where there is one, and otherwise estimated from values near the target."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Linear algebra that needs no roots, over every arithmetic."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, reduce
 from math import inf

@@ -1,7 +1,5 @@
 """Local minimisation without derivatives. It only proposes points: it promises no minimum."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from math import inf, isfinite
 

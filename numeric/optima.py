@@ -1,7 +1,5 @@
 """Minima: exact for quadratics, by a search of all scales for one variable, and by Newton's method for several."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise

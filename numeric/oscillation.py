@@ -1,7 +1,5 @@
 """Integrals of waves that die away too slowly for quadrature. The error is an estimate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
@@ -55,7 +53,7 @@ def integrate_oscillating(
 
     def folded(u: Scalar) -> Value:
         values = [function(start + half_period * (u + k + 2)) for k in range(max(FADES))]
-        return matrix([entries(reduce(add, map(multiply, weights, values))) for weights in fades])
+        return matrix([entries(reduce(add, map(multiply, weights, values, strict=False))) for weights in fades])
 
     first, second = (
         from_entries(row, dimensions(head)[1]) for row in rows_of(integrate(arithmetic, folded, ZERO, ONE))

@@ -4,8 +4,6 @@ The range is cut at the peaks of the integrand, so that every feature is at an e
 an estimate from successive halvings of the step, not a bound.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import pairwise

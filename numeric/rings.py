@@ -1,13 +1,12 @@
 """Two implementations of polynomials over the rationals: SymPy's, and flint's, which is far faster."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
+lazy import sympy
 
 # Both kinds have +, -, *, **, divmod, len and truth.
-Polynomial: TypeAlias = Any
+type Polynomial = Any
 Term = tuple[tuple[int, ...], fmpq]
 
 
@@ -55,8 +54,6 @@ class SympyRing(Ring):
     products_per_step = 4
 
     def __init__(self, count: int) -> None:
-        import sympy
-
         self.ring, *generators = sympy.ring(f"x:{max(count, 1)}", sympy.QQ)
         self.generators = tuple(generators)
 

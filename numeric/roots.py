@@ -1,7 +1,5 @@
 """Real roots of a function of one rational variable that can only be evaluated."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise

@@ -5,8 +5,6 @@ kind. So drawing is filling the raw matrix at random, and optimising within a st
 `rank` is an upper bound, reached when the raw matrix is generic; forms whose rank is fixed ignore it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from flint import fmpq, fmpq_mat

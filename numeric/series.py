@@ -1,7 +1,5 @@
 """Truncated Laurent series in one small positive quantity t, with coefficients in any arithmetic."""
 
-from __future__ import annotations
-
 from math import inf
 
 from flint import arb, fmpq

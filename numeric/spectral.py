@@ -1,7 +1,5 @@
 """Eigenvalues, singular values and roots of symmetric matrices. Rational eigenvalues stay exact."""
 
-from __future__ import annotations
-
 from functools import reduce
 from typing import Any
 

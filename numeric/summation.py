@@ -1,7 +1,5 @@
 """Infinite sums and products. Errors are estimates; terms far out decide convergence, so nothing is continued."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, lru_cache, reduce
 from itertools import accumulate, pairwise
@@ -24,6 +22,7 @@ from numeric.values import (
     multiply,
     subtract,
 )
+lazy from numeric.quadrature import integrate
 
 Function = Callable[[Value], Value]
 
@@ -110,7 +109,9 @@ def _accelerated(arithmetic: Arithmetic, term: Function, terms: list[Value], rea
     partial, count = list(accumulate(terms, add)), len(terms)
     try:
         if _alternates(terms[count // 2 :]):
-            first, second = (reduce(add, map(multiply, euler_weights(end), terms)) for end in (count, count - 15))
+            first, second = (
+                reduce(add, map(multiply, euler_weights(end), terms, strict=False)) for end in (count, count - 15)
+            )
         elif reaches_far:
             first, second = _by_gregory(arithmetic, term, terms, partial)
         else:
@@ -142,8 +143,6 @@ def _gregory_coefficients() -> list[fmpq]:
 
 def _by_gregory(arithmetic: Arithmetic, term: Function, terms: list[Value], partial: list[Value]) -> list[Value]:
     """The tail is the integral of the term, corrected by its differences."""
-    from numeric.quadrature import integrate
-
     sums, late = [], len(terms) - TAIL_ORDER
     tail, early = integrate(arithmetic, term, fmpq(late), None), late - 23
     for start, area in ((late, tail), (early, add(tail, integrate(arithmetic, term, fmpq(early), fmpq(late))))):

@@ -4,8 +4,6 @@ A value that is not rational, such as a logarithm, becomes one more unknown, an 
 the atoms vanishes; what does not may still be zero.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from math import prod

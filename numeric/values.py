@@ -4,22 +4,18 @@ A scalar is an exact `fmpq`, a ball, or an `Extension` built over those. A matri
 scalars, or a `Dual` of matrices. A 1×1 matrix is always held as a scalar.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from numeric.errors import Imprecise, Undefined, Unsupported
+lazy from numeric.arithmetic import Arithmetic
 
-if TYPE_CHECKING:
-    from numeric.arithmetic import Arithmetic
-
-Scalar: TypeAlias = Any
-Value: TypeAlias = Any
-Rows: TypeAlias = list[list[Scalar]]
+type Scalar = Any
+type Value = Any
+type Rows = list[list[Scalar]]
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 MAX_ENTRIES = 100_000

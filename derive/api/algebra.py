@@ -1,7 +1,5 @@
 """Constants, and functions of scalars and matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from derive import tree as t

@@ -1,7 +1,5 @@
 """What running proof scripts leaves behind."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property

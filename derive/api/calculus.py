@@ -1,7 +1,5 @@
 """Operators that bind a declared name: derivatives, limits, optima, sums and integrals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from derive import tree as t

@@ -3,8 +3,6 @@
 An average is over every random name in it, or over those of `over`. `given` conditions it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

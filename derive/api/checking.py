@@ -1,7 +1,5 @@
 """Checking one statement on the spot."""
 
-from __future__ import annotations
-
 from derive.api.scope import caller, functions_in_scope
 from derive.api.terms import Statement, SymPyExpression, statement
 from derive.model.claims import Claim, Goal, Reading
@@ -9,6 +7,8 @@ from derive.model.results import Options, Result
 from derive.model.source import Place
 from derive.printing import latex
 from derive.tree import Relation, ShapeError
+lazy from derive.decide import decide
+lazy from derive.sheets import verdict_in_markdown
 
 Relational = Statement | str | SymPyExpression
 
@@ -23,8 +23,6 @@ class Checked(Result):
         return f"{self.verdict}: {self.statement}\n  {self.reason}"
 
     def _repr_markdown_(self) -> str:
-        from derive.sheets import verdict_in_markdown
-
         return verdict_in_markdown(self)
 
 
@@ -47,8 +45,6 @@ def claim_of(relation: Relational, assumptions: tuple[Relation, ...]) -> Claim:
 
 
 def decided(claim: Claim, options: Options) -> Checked:
-    from derive.decide import decide
-
     return Checked(**vars(decide(claim, options)))
 
 

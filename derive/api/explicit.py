@@ -1,7 +1,5 @@
 """An expression as an explicit SymPy matrix, or as an mpmath value."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A SymPy expression as a tree."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """Finding proof scripts and running them, to collect their claims."""
 
-from __future__ import annotations
-
 import linecache
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Declaring names. Each name is given as its LaTeX."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_

@@ -3,8 +3,6 @@
 Under `derive prove` they are recorded, to be checked afterwards. Anywhere else each is checked as it is made.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar

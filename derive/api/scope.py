@@ -1,7 +1,5 @@
 """The code that called the API: its place, and the names that its LaTeX and SymPy operands may use."""
 
-from __future__ import annotations
-
 import linecache
 import sys
 from traceback import walk_tb
@@ -12,6 +10,7 @@ from derive.api.names import Function
 from derive.api.terms import Statement, Term
 from derive.model.source import Place
 from derive.printing import vocabulary
+lazy from derive.read import read_expression
 
 
 def is_ours(frame: FrameType) -> bool:
@@ -53,7 +52,5 @@ def names_in_scope() -> list[t.Symbol | t.Named]:
 
 def parse(latex: str, *declarations: str) -> Term | Statement:
     """Read LaTeX. It may use the names that the calling code holds in variables, and those of the declarations."""
-    from derive.read import read_expression
-
     tree, assumptions = read_expression(latex, declarations, names_in_scope())
     return Statement(tree, assumptions) if isinstance(tree, t.Relation) else Term(tree)

@@ -1,7 +1,5 @@
 """Python's operators over the tree."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,6 +10,9 @@ from typing import Any, NoReturn, Protocol, Union
 from derive import tree as t
 from derive.printing import latex
 from derive.tree import Expr, Sign
+lazy from derive.api.explicit import to_mpmath, to_sympy
+lazy from derive.api.from_sympy import from_sympy
+lazy from derive.api.scope import parse
 
 
 class SymPyExpression(Protocol):
@@ -171,14 +172,10 @@ class Term(Printable, Comparable):
 
     def sympy(self, **sizes: int) -> Any:
         """An explicit SymPy matrix with symbolic entries, at the given sizes: `P.sympy(n=3, d=2)`."""
-        from derive.api.explicit import to_sympy
-
         return to_sympy(self.expr, sizes)
 
     def mpmath(self, values: Mapping[Term, Any] | None = None, digits: int = 50) -> Any:
         """An mpmath number or matrix: `P.mpmath({Phi: [[1], [2]]})`. Sizes follow from the values."""
-        from derive.api.explicit import to_mpmath
-
         return to_mpmath(self.expr, {name.expr: value for name, value in (values or {}).items()}, digits)
 
 
@@ -194,12 +191,8 @@ def tree_of(value: Operand | Statement) -> Expr:
     if isinstance(value, Printable):
         return value.expr
     if isinstance(value, str):
-        from derive.api.scope import parse
-
         return parse(value).expr
     if hasattr(value, "free_symbols"):
-        from derive.api.from_sympy import from_sympy
-
         return from_sympy(value)
     if isinstance(value, bool) or not isinstance(value, Rational | float):
         raise TypeError(f"expected a term, a number, LaTeX or a SymPy expression, not {value!r}")
@@ -222,8 +215,6 @@ def term(value: Operand) -> Term:
 
 def statement(value: Statement | str | SymPyExpression) -> Statement:
     if isinstance(value, str):
-        from derive.api.scope import parse
-
         value = parse(value)  # type: ignore[assignment]
     if isinstance(value, Statement):
         return value

@@ -1,12 +1,11 @@
 """The commands, their options and their help."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
+lazy from importlib.metadata import version
 
 from derive.report.escape import printable
 from derive.workflow.settings import FORMATS, RULES, Settings
@@ -62,8 +61,6 @@ class Parser(argparse.ArgumentParser):
 
 class ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> NoReturn:
-        from importlib.metadata import version
-
         print("derive", version("derive-check"))
         parser.exit()
 

@@ -1,12 +1,10 @@
 """What each command does. Each imports what it needs, so that none pays for another."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from derive.cli.terminal import check_with_progress, clear_screen, show, tell, wants_colour
 from derive.model.claims import Transcript
@@ -15,9 +13,17 @@ from derive.report import Report, Status, render
 from derive.workflow.checking import explained, read, report_on, script_settings
 from derive.workflow.files import check_destination, write_whole
 from derive.workflow.settings import Settings, find_settings, read_settings
-
-if TYPE_CHECKING:
-    from derive.api.book import Book
+lazy from derive.api.book import Book
+lazy from derive.api.loading import load_scripts
+lazy from derive.read import read_formula
+lazy from derive.read.draft import draft_context
+lazy from derive.report.closed_form import as_json, grounds
+lazy from derive.report.summary import counted
+lazy from derive.run.simplifying import closed_form
+lazy from derive.sheets import errata_sheet, latex_sheet
+lazy from derive.workflow.baseline import updated
+lazy from derive.workflow.recheck import Rechecker
+lazy from derive.workflow.watch import Watcher
 
 
 def run(call: Namespace) -> int:
@@ -68,8 +74,6 @@ def documents(call: Namespace, settings: Settings) -> Transcript:
 
 
 def formulas(call: Namespace, settings: Settings) -> Transcript:
-    from derive.read import read_formula
-
     protect(call.output, settings.files)
     whole = Transcript()
     for formula in call.expression:
@@ -81,8 +85,6 @@ def formulas(call: Namespace, settings: Settings) -> Transcript:
 
 
 def scripts(call: Namespace, settings: Settings) -> Book:
-    from derive.api.loading import load_scripts
-
     book = load_scripts(call.paths)
     protect(call.output, [*settings.files, *(Path(script.file) for script in book.scripts)])
     return book
@@ -106,9 +108,6 @@ def check_settings(call: Namespace) -> Settings:
 
 
 def watch(call: Namespace) -> NoReturn:
-    from derive.workflow.recheck import Rechecker
-    from derive.workflow.watch import Watcher
-
     rechecker, watcher = Rechecker(), Watcher(call.paths)
 
     def check_again() -> Status:
@@ -130,9 +129,6 @@ def watch(call: Namespace) -> NoReturn:
 
 
 def write_baseline(call: Namespace) -> Status:
-    from derive.report.summary import counted
-    from derive.workflow.baseline import updated
-
     settings = settings_for(call)._replace(baseline=None, fixes=False)
     transcript = documents(call, settings)
     protect(call.write_baseline, [*call.paths, *settings.files, *transcript.files])
@@ -149,8 +145,6 @@ def prove(call: Namespace) -> Status:
 
 
 def sheet(call: Namespace) -> Status:
-    from derive.sheets import errata_sheet, latex_sheet
-
     errata = call.command == "errata"
     settings = settings_for(call)._replace(fixes=errata, thorough=False, explain=False)
     kinds = {path.suffix == ".py" for path in call.paths}
@@ -171,9 +165,6 @@ def sheet(call: Namespace) -> Status:
 
 
 def simplify(call: Namespace) -> Status:
-    from derive.report.closed_form import as_json, grounds
-    from derive.run.simplifying import closed_form
-
     settings = settings_for(call)
     protect(call.output, settings.files)
     latex, result = closed_form(call.expression, settings.let, settings.limits)
@@ -188,8 +179,6 @@ def simplify(call: Namespace) -> Status:
 
 
 def init(call: Namespace) -> Status:
-    from derive.read.draft import draft_context
-
     if call.output:
         protect(call.output, read([call.document], Settings()).files)
     emit(call, draft_context(call.document))

@@ -1,10 +1,10 @@
 """What goes to the standard streams. Colour and progress appear on a terminal only."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence
+
+lazy from tqdm import tqdm
 
 from derive.model.claims import Claim
 from derive.model.results import Options, Result
@@ -44,8 +44,6 @@ def tell(text: str) -> None:
 def check_with_progress(claims: Sequence[Claim], options: Options, limits: Limits) -> list[Result]:
     if len(claims) < CLAIMS_FOR_PROGRESS or not sys.stderr.isatty():
         return check_claims(claims, options, limits)
-    from tqdm import tqdm
-
     tqdm.monitor_interval = 0  # no thread, since workers are forked from here
     with tqdm(total=len(claims), desc="checking", unit=" claims", leave=False, delay=0.3, miniters=1) as bar:
         return check_claims(claims, options, limits, bar.update)

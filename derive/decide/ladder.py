@@ -1,7 +1,5 @@
 """The ladder for one goal: exact points, a proof, a hard search, symbolic entries."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from derive.model.claims import Goal
@@ -9,6 +7,8 @@ from derive.model.results import Counterexample, Options, Proof, Result, Trials,
 from derive.model.source import Place
 from derive.printing import latex
 from derive.refute import Findings, hunt, probe
+lazy from derive.prove import prove
+lazy from derive.verify import contradicts, mpmath_witness, symbolic_witness
 
 NOWHERE = Place("", 0)
 
@@ -31,8 +31,6 @@ def _climb(goal: Goal, options: Options, shrink: bool) -> Result:
     findings = probe(goal, options.digits, shrink)
     if findings.counterexample is not None:
         return _result(Verdict.REFUTED, _refutation(findings.counterexample), findings)
-    from derive.prove import prove
-
     proof = prove(goal, options.explain)
     if not isinstance(proof, Proof) or findings.trials is None:
         findings = hunt(goal, options.digits, shrink)
@@ -46,8 +44,6 @@ def _climb(goal: Goal, options: Options, shrink: bool) -> Result:
         return _proved(proof, findings)
     if not isinstance(proof, Proof) and findings.trials is None:
         return _result(Verdict.UNDECIDED, f"{findings.obstacle}; no proof was found ({proof.reason})", findings)
-    from derive.verify import contradicts, mpmath_witness, symbolic_witness
-
     proved = isinstance(proof, Proof)
     entries = symbolic_witness(goal, options.thorough)
     witnesses = [Witness("all sizes", proved, "proved" if isinstance(proof, Proof) else proof.reason), entries]

@@ -1,7 +1,5 @@
 """A claim holds under its first plausible reading that does, and fails only if they all do."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from derive.decide.ladder import NOWHERE, decide_goal

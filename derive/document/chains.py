@@ -1,7 +1,5 @@
 """Joins the phrases of a formula into chains of relations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Places the declarations of a context file among a document's events."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from pathlib import Path

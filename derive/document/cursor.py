@@ -1,7 +1,5 @@
 """Reads the arguments of a command straight from LaTeX text."""
 
-from __future__ import annotations
-
 import re
 
 from derive.document import limits

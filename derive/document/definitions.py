@@ -1,7 +1,5 @@
 """The ways to define a macro."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Finds where a piece of mathematics ends, in LaTeX and in Markdown alike."""
 
-from __future__ import annotations
-
 import re
 
 from derive.document.cursor import Cursor

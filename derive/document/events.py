@@ -1,7 +1,5 @@
 """What a document is made of, in reading order, whatever its format."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum

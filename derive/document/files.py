@@ -1,8 +1,8 @@
 """Reads a file as text, however it was saved."""
 
-from __future__ import annotations
-
 from pathlib import Path
+
+lazy from charset_normalizer import from_bytes
 
 from derive.document import limits
 from derive.model.source import InputError
@@ -29,8 +29,6 @@ def read_file(path: Path) -> str:
         raise InputError(f"{path}: the file is larger than the limit of {limit // 1_000_000} MB")
     text = data.decode(errors="replace")
     if "\ufffd" in text or "\0" in text:
-        from charset_normalizer import from_bytes
-
         encodings = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if "\0" in text else ["utf_8", "cp1252", "latin_1"]
         best = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
         text = "\0" if best is None else str(best)

@@ -1,7 +1,5 @@
 """Reads a LaTeX file into events."""
 
-from __future__ import annotations
-
 import os
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Cuts LaTeX into commands and characters. Unicode mathematics becomes the LaTeX that it stands for."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

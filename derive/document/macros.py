@@ -1,7 +1,5 @@
 """The author's macros: what is defined at each point of a document, and a stream of tokens that expands them."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reads Markdown into events. markdown-it finds the blocks; it keeps no offsets inside them, so the rest is scanned."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

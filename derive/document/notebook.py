@@ -1,7 +1,5 @@
 """Reads the Markdown cells of a Jupyter notebook."""
 
-from __future__ import annotations
-
 import json
 
 from derive.document.files import clean
@@ -15,7 +13,7 @@ def read_notebook(name: str, text: str, timeline: Timeline) -> None:
         cells = [(cell["cell_type"], clean("".join(cell["source"]))) for cell in json.loads(text)["cells"]]
     except json.JSONDecodeError as error:
         raise InputError(f"{name}:{error.lineno}: not a notebook, since its JSON is broken: {error.msg}") from None
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except KeyError, TypeError, ValueError, RecursionError:
         raise InputError(f"{name}: not a Jupyter notebook of format 4, with a list of cells") from None
     for number, (kind, content) in enumerate(cells, 1):
         if kind == "markdown":

@@ -1,7 +1,5 @@
 """Cuts a formula's tokens into phrases at everything that might part two statements, and drops its comments."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field

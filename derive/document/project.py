@@ -1,7 +1,5 @@
 """Which files make up a LaTeX project: what a file includes, and which file includes it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence

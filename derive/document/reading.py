@@ -1,7 +1,5 @@
 """From a file, or a string on the command line, to events."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
@@ -14,6 +12,8 @@ from derive.document.macros import Macros
 from derive.document.timeline import Timeline, trimmed
 from derive.document.tokens import tokenizer
 from derive.model.source import Source
+lazy from derive.document.markdown import read_markdown
+lazy from derive.document.notebook import read_notebook
 
 
 def read_events(
@@ -29,16 +29,12 @@ def read_events(
     timeline = Timeline(path, macros)
     # The Markdown library is imported on demand, since it takes longer to load than a LaTeX file takes to read.
     if path.suffix.lower() in NOTEBOOK:
-        from derive.document.notebook import read_notebook
-
         read_notebook(str(path), text, timeline)
     else:
         timeline.sources.append(Source(str(path), text))
         if path.suffix.lower() in LATEX:
             read_latex(timeline.sources[0], timeline)
         else:
-            from derive.document.markdown import read_markdown
-
             read_markdown(timeline.sources[0], timeline)
     if opened is not None:
         opened += [*timeline.files, context] if context else timeline.files

@@ -1,7 +1,5 @@
 """Collects the events of one document, and remembers where each stood."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Which spellings mean the same, and which mean nothing to a checker."""
 
-from __future__ import annotations
-
 
 def names(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())

@@ -1,10 +1,8 @@
 """The rules for nodes that bind nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq
 
@@ -31,9 +29,7 @@ from numeric.values import (
     rows_of,
     transpose,
 )
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
 
 
 def _constant(evaluator: Evaluator, node: tree.Constant) -> Scalar:

@@ -1,7 +1,5 @@
 """What two values show about a relation, and how surely."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from math import inf, log
 

@@ -1,7 +1,5 @@
 """What can be read off an expression without evaluating it: its symbols, its degree, its constants."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from derive import tree

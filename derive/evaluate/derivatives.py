@@ -1,15 +1,9 @@
 """Derivatives, gradients, Jacobians and Hessians, by dual numbers: exact wherever the function itself is."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from derive.tree import Derivative
 from numeric import differentiation
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
-    from numeric.values import Value
+lazy from derive.evaluate.evaluator import Evaluator
+lazy from numeric.values import Value
 
 
 def derivative(evaluator: Evaluator, node: Derivative) -> Value:

@@ -1,7 +1,5 @@
 """The one interpreter of the tree: scopes, the cache of shared subtrees, and the choice of a rule for each node."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any

@@ -1,19 +1,15 @@
 """Sums, products and extremes over a range of integers, and matrices stacked from rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import inf
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from derive.tree import Fold, FoldKind, Stack
 from numeric.errors import Undefined, Unsupported
 from numeric.values import ZERO, Value, add, entries, filled, identity, matrix, multiply
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
+lazy from numeric.summation import infinite_product, infinite_sum
 
 MAX_TERMS = 20_000
 
@@ -47,8 +43,6 @@ def _empty(evaluator: Evaluator, node: Fold) -> Value:
 
 
 def _endless(evaluator: Evaluator, node: Fold, term: Callable[[Value], Value], low: float, high: float) -> Value:
-    from numeric.summation import infinite_product, infinite_sum
-
     if node.kind is not FoldKind.SUM and (node.kind is not FoldKind.PRODUCT or not node.shape.is_scalar):
         raise Unsupported(f"this {node.kind} over infinitely many terms is not computed")
     total, join = (infinite_sum, add) if node.kind is FoldKind.SUM else (infinite_product, multiply)

@@ -1,11 +1,8 @@
 """The rule for integrals. The tree shows the quadrature where the integrand has kinks and separate bumps."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -19,9 +16,8 @@ from numeric.landmarks import End, grid, rational, roots
 from numeric.limits import is_obstacle
 from numeric.quadrature import SLOW, integrate, integrate_polynomial
 from numeric.values import ONE, ZERO, Dual, Scalar, Value, add, divide, is_zero, multiply
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
+lazy from numeric.oscillation import integrate_oscillating
 
 MAX_EXACT_DEGREE = 40
 MAX_FEATURES = 60
@@ -70,8 +66,6 @@ def _oscillating(
     plain: Callable[[Scalar, Scalar], Value],
     ends: tuple[Scalar | None, Scalar | None],
 ) -> Value:
-    from numeric.oscillation import integrate_oscillating
-
     frequency = phase(ONE) - phase(ZERO)
     if type(frequency) is Dual or is_zero(frequency):
         raise Unsupported(SLOW)

@@ -1,9 +1,5 @@
 """The rule for limits: which way the variable moves, and from which sides."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from flint import fmpq
 
 from derive.evaluate.degree import written_bits
@@ -11,9 +7,7 @@ from derive.tree import Fold, Limit, Property, walk
 from numeric.errors import Divergent, Undefined, Unsupported
 from numeric.limits import limit_from_above, limit_of_sequence
 from numeric.values import Value, is_zero, leaves, may_vanish, reciprocal, sign, subtract
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
 
 SIDES_DIFFER = "the limits from the two sides differ"
 

@@ -1,18 +1,13 @@
 """A stand-in for a subterm that is not understood: a smooth rational function, picked by its name."""
 
-from __future__ import annotations
-
 from itertools import count
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from flint import fmpq
 
 from derive.tree import SCALAR, Opaque, Property, Symbol
 from numeric.values import ONE, Scalar, Value, divide, dot, entries, from_entries
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
 
 # A point may give this an integer, to pick another function for every name.
 OPAQUE_SEED = Symbol("the choice of unknown functions", SCALAR, Property.INTEGER)

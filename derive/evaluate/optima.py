@@ -1,10 +1,7 @@
 """The rule for minima, maxima and the places where they are attained."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -27,9 +24,7 @@ from numeric.values import (
     sign,
     standard_part,
 )
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Evaluator
+lazy from derive.evaluate.evaluator import Evaluator
 
 MAX_UNKNOWNS = 64
 MAX_SEARCHED_UNKNOWNS = 6
@@ -69,7 +64,7 @@ def _minimum(evaluator: Evaluator, node: Optimum, function: Callable[[Value], Va
         raise Unsupported(_NO_METHOD)
 
     def placed(coordinates: Value) -> Value:
-        return reduce(add, map(multiply, entries(coordinates), directions))
+        return reduce(add, map(multiply, entries(coordinates), directions, strict=True))
 
     bound = degree(node.body, frozenset((node.variable,)))
     if properties in LINEAR_PROPERTIES and bound is not None and bound <= 2:

@@ -1,7 +1,5 @@
 """Evaluating and comparing with as much precision as it takes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from importlib import import_module
 

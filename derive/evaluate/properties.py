@@ -1,7 +1,5 @@
 """Whether an exact matrix has declared properties."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 

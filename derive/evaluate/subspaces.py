@@ -1,7 +1,5 @@
 """The linear space of matrices that a declaration allows."""
 
-from __future__ import annotations
-
 from derive.tree import Property
 from numeric.values import Value, subtract, unit
 

@@ -1,7 +1,5 @@
 """Values as a counterexample shows them."""
 
-from __future__ import annotations
-
 from flint import arb, fmpq
 
 from numeric.balls import Balls

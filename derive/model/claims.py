@@ -1,7 +1,5 @@
 """What the reader and proof scripts hand to the checker."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum

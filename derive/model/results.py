@@ -1,7 +1,5 @@
 """What the checker finds. Plain data, so that it crosses processes and every report renders the same value."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum
 

@@ -1,7 +1,5 @@
 """Source texts, places in them, and edits of them."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What is known of a name, in words and in the declaration language."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from derive import tree as t

@@ -1,7 +1,5 @@
 """One expression as LaTeX, with the brackets that it needs and no others."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count

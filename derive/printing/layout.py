@@ -1,7 +1,5 @@
 """Pieces of LaTeX that know how tightly they bind, and the brackets and scripts that join them."""
 
-from __future__ import annotations
-
 import re
 from enum import IntEnum
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Proofs for all sizes: an untrusted search, and a kernel that checks its certificates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from derive.model.claims import Goal
@@ -13,6 +11,7 @@ from derive.prove.rules.powers import tidied
 from derive.prove.rules.translate import Translator
 from derive.prove.search.rewriting import Completion
 from derive.tree import Expr, Property, Relation
+lazy from derive.prove.express import Writer
 
 __all__ = ["Unproved", "normal_form", "prove"]
 
@@ -46,11 +45,9 @@ def normal_form(expression: Expr, assumptions: Sequence[Relation] = ()) -> Expr 
 
     It is a candidate, to be checked like any claim. None if a budget is spent or the expression is never defined.
     """
-    from derive.prove.express import Writer
-
     try:
         world = world_for(tuple(assumptions), Completion, Method())
         Translator(world).value(expression)
         return Writer(world).matrix(tidied(world, Translator(world).value(expression)))
-    except (Abandoned, Stuck, RecursionError):
+    except Abandoned, Stuck, RecursionError:
         return None

@@ -1,7 +1,5 @@
 """From a normal form back to a tree."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from itertools import groupby
 

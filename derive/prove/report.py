@@ -1,7 +1,5 @@
 """What a proof leaned on, and its steps, in words. Nothing here bears on whether the claim is proved."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 
 from derive import tree
@@ -11,6 +9,8 @@ from derive.prove.rules.powers import merged, tidied
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, Declared, World
 from derive.tree import Expr, Property, Relation, Sign
+lazy from derive.printing import declaration, latex
+lazy from derive.prove.express import Writer
 
 MAX_SHOWN_STEPS = 5
 _WORDS = (
@@ -35,11 +35,7 @@ _WORDS = (
 
 
 def _latex(world: World, part: Expr | Matrix) -> str:
-    from derive.printing import latex
-
     if isinstance(part, Matrix):
-        from derive.prove.express import Writer
-
         part = Writer(world).matrix(part.with_coefficients(lambda factor: merged(world, factor)))
     return latex(part)
 
@@ -74,8 +70,6 @@ def _sources(world: World) -> list[str]:
     if laws := [
         n.atom.label[0] for n in world.noises.values() if isinstance(n.atom.label, tuple) and not n.atom.label[0].copy
     ]:
-        from derive.printing import declaration
-
         lines += [declaration(symbol).removeprefix("let ") for symbol in dict.fromkeys(laws)]
     return lines + [_latex(world, source) for source in dict.fromkeys(sources) if isinstance(source, Relation)]
 

@@ -1,7 +1,5 @@
 """Reads documents and formulas into claims, each with its meaning in context."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The `let` and `assume` declarations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

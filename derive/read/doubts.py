@@ -1,7 +1,5 @@
 """When a step with undeclared names fails, whether that shows a slip or only that something was left unsaid."""
 
-from __future__ import annotations
-
 from derive.read.readings import Attempt, Step, attempt
 from derive.tree import Average, Binder, Entry, Expr, Fold, Law, LawKind, Named, Stack, Symbol, Transpose, walk
 

@@ -1,7 +1,5 @@
 """A first context file for a document, from its prose and the shapes that its formulas imply."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from derive.model.source import Place

@@ -1,7 +1,5 @@
 """Statements that say what a name is. Declarations and the document's own words both come here."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from derive.read import vocabulary

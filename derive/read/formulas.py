@@ -1,7 +1,5 @@
 """A formula as parsed chains."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

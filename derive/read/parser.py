@@ -1,7 +1,5 @@
 """Tokens to `Syntax`. It consumes every token or gives up on the whole expression."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from derive.document.events import FormulaError, Token

@@ -1,7 +1,5 @@
 """Assumptions that an author may have left unsaid. A step that needs one is not refuted, and does not hold either."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

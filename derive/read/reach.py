@@ -1,7 +1,5 @@
 """How far to the right a sum, limit, minimum or integral reaches, and which names it binds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from derive.read.syntax import Kind, Syntax, bracketed, run, total

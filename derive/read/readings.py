@@ -1,7 +1,5 @@
 """One step under one set of choices, as goals for the checker."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, cast
@@ -13,7 +11,7 @@ from derive.read.meaning.calls import ORDER_OF
 from derive.read.meaning.chance import events, law_parts, law_value, split_conditions
 from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
-from derive.read.meaning.sizes import E, Firmness, is_unknown
+from derive.read.meaning.sizes import Firmness, is_unknown
 from derive.read.scope import keys_in
 from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import CONSTANT_WORDS, SIGNS, spelling
@@ -40,6 +38,7 @@ from derive.tree import (
     subtract,
     walk,
 )
+lazy from derive.printing import declaration
 
 SIZE_LETTERS = "npdmkNDKMqr"
 _AVERAGE = re.compile(
@@ -215,7 +214,7 @@ def _assumptions(reader: Reader, step: Step) -> list[Relation]:
                 continue
         try:
             relations = events(reader, assumption.relation)
-        except (ShapeError, FormulaError):
+        except ShapeError, FormulaError:
             if assumption.declared:
                 raise FormulaError(f"the assumption {assumption.relation.key} no longer fits its names") from None
             continue
@@ -231,7 +230,7 @@ def settled(reader: Reader, groups: Sequence[Sequence[Relation]]) -> list[list[R
     return [[with_sizes(reader, relation) for relation in group] for group in groups]
 
 
-def with_sizes(reader: Reader, expression: E) -> E:
+def with_sizes[E: Expr](reader: Reader, expression: E) -> E:
     letters = {reader.sizes.fit(s): size_symbol(key) for key, s in reader.symbols.items() if key in reader.size_letters}
     loose = {
         s: size for s, size in letters.items() if s.shape == SCALAR and s.name in {*reader.guessed, *reader.inferred}
@@ -303,8 +302,6 @@ def _choices(reader: Reader) -> list[str]:
 def _variables(reader: Reader, relations: Sequence[Relation], loose: frozenset[str]) -> tuple[Variable, ...]:
     if not loose:
         return ()
-    from derive.printing import declaration
-
     symbols = dict.fromkeys(s for relation in relations for s in (*relation.free, *_averaged(relation)))
     stated = {key for key, entry in reader.inferred.items() if entry.sizes is not None and entry.members is None}
     return tuple(

@@ -1,7 +1,5 @@
 """What is known of each name at one point of a document. Definitions are kept as written and read where used."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

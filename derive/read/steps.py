@@ -1,7 +1,5 @@
 """From a step of a document to a claim, with all its plausible readings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -16,6 +14,8 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.readings import Attempt, Step, attempt
 from derive.read.scope import keys_in
 from derive.read.syntax import Syntax
+lazy from derive.read.doubts import doubt_of
+lazy from derive.read.provisos import with_provisos
 
 MAX_READINGS = 16
 FORWARDS = "\\Rightarrow"
@@ -88,8 +88,6 @@ def claim_of(pending: Pending) -> Claim:
         if not pending.vague.isdisjoint([name, name + "_{#1}", name + "^{(#1)}"]):
             doubt = f"the text says more of {name} than was understood"
     if (first.loose or first.reader.looked_ahead) and not doubt:
-        from derive.read.doubts import doubt_of
-
         doubt, names = doubt_of(first, readings.step, pending.later or readings.step is not pending.step)
     return replace(
         base,
@@ -216,8 +214,6 @@ class _Readings:
             return
         yield from self._with_local_letters()
         if self.first.reading.goals:
-            from derive.read.provisos import with_provisos
-
             yield from with_provisos(self.first.reading, self.first.loose, setting.usage.ready().rectangular)
             yield from self._with_recent(choices)
         yield from doubtful

@@ -1,7 +1,5 @@
 """The untyped parse of a formula. It settles brackets and scripts, and leaves all that needs declarations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto

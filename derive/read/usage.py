@@ -1,7 +1,5 @@
 """What the way a section uses its letters says of those that nobody declared."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 

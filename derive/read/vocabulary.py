@@ -1,7 +1,5 @@
 """The spellings of functions, operators, laws, relations and properties."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

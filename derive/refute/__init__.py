@@ -4,12 +4,11 @@ from derive.model.claims import Goal
 from derive.refute.findings import Findings
 from derive.refute.search import probe
 from derive.refute.space import points
+lazy from derive.refute.campaign import Campaign
 
 __all__ = ["Findings", "hunt", "points", "probe"]
 
 
 def hunt(goal: Goal, digits: int = 50, shrink: bool = True) -> Findings:
     """The hard search, for a goal that has no proof. Its `trials` are evidence enough for `tested`."""
-    from derive.refute.campaign import Campaign
-
     return Campaign(goal, digits).run(shrink)

@@ -1,7 +1,5 @@
 """The hard search: which points are tried in which order, and whether they add up to evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, cycle, islice, product
 
@@ -30,6 +28,8 @@ from derive.tree import (
     Sign,
     number,
 )
+lazy from derive.refute.conditions import domain_conditions, domain_of, threshold
+lazy from derive.refute.descent import Push, tightness
 
 # Budgets, in the steps of `cost`.
 PHASE = 10_000
@@ -112,8 +112,6 @@ class Campaign(Search):
 
     def enter_domain(self) -> None:
         """Where the sides are seldom defined, what their roots and logarithms need is met like an assumption."""
-        from derive.refute.conditions import domain_of
-
         region = self.space.region
         needs = domain_of(self.relation, reversed(self.space.claim.nodes))
         region.require(need for need in needs if need.sign is not Sign.UNEQUAL and not about_counts(need))
@@ -207,7 +205,7 @@ class Campaign(Search):
             and not sample.degenerate
             and (style.generic or self.space.bearing)
         ):
-            self.reached = list(map(max, self.reached, sample.sizes))
+            self.reached = list(map(max, self.reached, sample.sizes, strict=True))
         if comparison is not None and comparison.truth is Truth.UNKNOWN and not style.extreme:
             self.unknown += 1
             if self.relation.sign in STRICT and comparison.digits == self.digits and not self.space.claim.costly:
@@ -222,7 +220,7 @@ class Campaign(Search):
         for level in self.schedule.levels():
             all_failed = True
             for sizes in self.schedule.level(level):
-                self.offered = list(map(max, self.offered, sizes))
+                self.offered = list(map(max, self.offered, sizes, strict=True))
                 short = any(self.reached[place] < min(wanted, sizes[place]) for place in self.space.dimensions)
                 revealing = level <= self.space.survey.revealing_size and not self.space.survey.costly
                 limit = REVEALING_POINT if short or revealing else self.usual_limit(2 * PHASE, level < 6)
@@ -277,8 +275,6 @@ class Campaign(Search):
 
     def tighten(self) -> None:
         """Descents from the tightest points seen at each small size, and from generic ones."""
-        from derive.refute.descent import Push
-
         budget = max(DESCENTS, min(120 * self.typical, 3 * DESCENTS))
         end = self.work + budget
         for turn, sample in enumerate(self.starts()):
@@ -291,8 +287,6 @@ class Campaign(Search):
                 self.doubt = "the two sides come arbitrarily close, so the order may not be strict"
 
     def starts(self) -> Iterator[Sample]:
-        from derive.refute.descent import tightness
-
         dimensions, groups = self.space.dimensions, dict[int, list[tuple[Sample, Comparison]]]()
         for sample, comparison in self.agreed:
             sizes = [sample.sizes[place] for place in dimensions]
@@ -308,8 +302,6 @@ class Campaign(Search):
 
     def cross_kinks(self) -> None:
         """Visits both sides of each absolute value, minimum and maximum, however thin one of them is."""
-        from derive.refute.descent import Push
-
         kinks: list[tuple[Expr, ...]] = []
         for node in self.space.claim.nodes:
             if isinstance(node, Call) and all(symbol in self.space.symbols for symbol in node.free):
@@ -327,8 +319,6 @@ class Campaign(Search):
 
     def conditions(self) -> tuple[str, ...]:
         """A rule on sizes, pinned down by more trials; and what the parts seen to be undefined need."""
-        from derive.refute.conditions import domain_conditions, threshold
-
         for _ in range(6):
             defined = {sizes for sizes, ever in self.generic.items() if ever}
             rule = threshold(self.space.own, defined, self.generic.keys() - defined)

@@ -1,7 +1,5 @@
 """Puts into words where a side was undefined."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The work of one evaluation, foreseen from the tree. A step is about a microsecond of a typical computer."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from derive.tree import (

@@ -1,7 +1,5 @@
 """Pushes a point towards where an inequality is tightest, staying within the properties and assumptions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import asinh, copysign, exp, frexp, inf, log, log1p, sinh
@@ -182,7 +180,7 @@ class Push:
     def at(self, coordinates: Vector, largest_denominator: int = 0) -> Sample | None:
         try:
             return self.chart.sample_at(coordinates, largest_denominator)
-        except (OverflowError, ValueError, Exhausted):
+        except OverflowError, ValueError, Exhausted:
             return None
 
     def objective(self, coordinates: Vector) -> float:
@@ -191,7 +189,7 @@ class Push:
             return inf
         try:
             absolute, relative = margin_of(self.terms, sample.point, meter)
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return inf
         finally:
             meter.at_least(before, self.space.steps(sample.sizes))

@@ -1,7 +1,5 @@
 """What a search hands back, and how a counterexample is written down."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Measures assumptions at a point, within a budget of evaluations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib import import_module
@@ -60,7 +58,7 @@ class Gauge:
         self.spend()
         try:
             return entries(evaluate(expression, point, digits, self.meter.arithmetic))
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return None
 
     def gap(self, relation: Relation, point: Point, digits: int = 20) -> list[Scalar] | None:
@@ -90,7 +88,7 @@ def possible(point: Point, changed: Iterable[Symbol]) -> bool:
     touched = (symbol for symbol in point if symbol.law and any(other in symbol.free for other in changed))
     try:
         return all(chance().in_support(symbol, point) for symbol in touched)
-    except (Undefined, Unsupported):
+    except Undefined, Unsupported:
         return False
 
 

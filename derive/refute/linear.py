@@ -1,7 +1,5 @@
 """Meets relations that are linear in some symbols, whatever they look like, by evaluating them along each entry."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

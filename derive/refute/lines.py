@@ -1,7 +1,5 @@
 """Meets a relation by sliding one symbol along a line: to a root, to a boundary, or just inside an inequality."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple

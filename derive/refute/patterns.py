@@ -3,8 +3,6 @@
 Nothing here reads the equation. A candidate is kept if the equation turns out to hold at it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from random import Random

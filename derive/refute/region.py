@@ -1,11 +1,8 @@
 """The values that some symbols may take under some assumptions, at given sizes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING
 
 from flint import fmpq_mat
 
@@ -18,9 +15,8 @@ from derive.refute.structure import SQUARE_FORMS, Source, relative, special_form
 from derive.refute.styles import Style
 from derive.refute.survey import Survey
 from derive.tree import Relation, Sign, Symbol
-
-if TYPE_CHECKING:
-    from derive.refute.solver import Solver
+lazy from derive.refute.linear import Solved, solve
+lazy from derive.refute.solver import Solver
 
 ATTEMPTS = 4
 EVALUATIONS_PER_POINT = 900
@@ -46,8 +42,6 @@ class Region:
 
     @cached_property
     def solver(self) -> Solver:
-        from derive.refute.solver import Solver
-
         survey = Survey(self.assumptions)
         return Solver(self.gauge, lambda: survey.constants, self.seeds, self.rng)
 
@@ -116,8 +110,6 @@ class Region:
 
     def assigned(self, sample: Sample, relation: Relation) -> Sample:
         """An equation about an unknown function is used only where it is linear in a symbol outside that function."""
-        from derive.refute.linear import Solved, solve
-
         for symbol in relation.free if relation.sign is Sign.EQUAL and not Survey([relation]).searching else ():
             degrees = [degree(side, frozenset([symbol])) for side in (relation.left, relation.right)]
             if not is_count(symbol) and all(bound in (0, 1) for bound in degrees):

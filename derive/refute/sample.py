@@ -1,9 +1,7 @@
 """A point under construction, with what is known of how it came about."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from flint import fmpq_mat
 
@@ -11,9 +9,7 @@ from derive.evaluate import Point
 from derive.refute.structure import Source
 from derive.tree import Relation, Symbol
 from numeric.roots import centre, simplest_near
-
-if TYPE_CHECKING:
-    from derive.refute.gauge import Gauge
+lazy from derive.refute.gauge import Gauge
 
 # An `fmpq_mat`, a tuple of them for a family, or an `arb_mat` around an irrational solution.
 Held = Any

@@ -1,7 +1,5 @@
 """The sizes at which a claim is tried, chosen from its degree and its constants."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import islice, product
 

@@ -1,7 +1,5 @@
 """Tests a claim at points and keeps the record. The one place that accepts a counterexample is `Search.refutes`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from derive.evaluate import Comparison, Truth, Undefined, Unsupported, compare
@@ -13,6 +11,8 @@ from derive.refute.sample import Sample, is_exact
 from derive.refute.space import Space
 from derive.refute.styles import SMALL, Style
 from derive.tree import Expr, Sign
+lazy from derive.printing import latex
+lazy from derive.refute.shrink import Shrinker
 
 PROBE_POINTS = 3
 PROBE_DRAWS = 10
@@ -104,7 +104,7 @@ class Search:
         try:
             nearby = self.space.repaired(sample.changed(chance().jittered(sample.point, self.space.rng)), None)
             return style.generic if nearby is None else self.compare(nearby, self.digits).truth is Truth.FALSE
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return False
 
     def excuse(self, sample: Sample) -> str:
@@ -116,8 +116,6 @@ class Search:
 
     def report(self, failure: Failure, shrink: bool) -> Findings:
         if shrink:
-            from derive.refute.shrink import Shrinker
-
             failure = Shrinker(self, failure).run()
         return Findings(counterexample(self.space, failure.whole.point, failure.comparison), failure.whole.point)
 
@@ -174,6 +172,4 @@ def _by_total(values: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
 
 
 def _spelled(expression: Expr | None) -> str:
-    from derive.printing import latex
-
     return "the assumptions" if expression is None else latex(expression)

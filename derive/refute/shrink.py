@@ -1,7 +1,5 @@
 """Makes a counterexample small enough to redo on paper. Passes only propose; `Shrinker.failure_at` judges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -116,7 +114,7 @@ class Shrinker:
     def failure_at(self, candidate: Sample) -> Failure | None:
         try:
             comparison = self.search.compare(candidate, self.digits)
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return None
         failure = self.search.refutes(candidate, comparison, self.best.style)
         return failure if failure is not None and self.search.has_mass(candidate, TINY) else None

@@ -1,7 +1,5 @@
 """Values for the size letters and other integers of a goal, within what is assumed and implied of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import isfinite
@@ -94,7 +92,7 @@ class SizeRules(NamedTuple):
     rules: tuple[Relation, ...]
 
     def allow(self, values: Sequence[int]) -> bool:
-        return all(map(_is_valid, self.counts, values)) and self.broken(values) is None
+        return all(map(_is_valid, self.counts, values, strict=True)) and self.broken(values) is None
 
     def broken(self, values: Sequence[int]) -> Relation | None:
         return next((rule for rule in self.rules if not self.margin(rule, values)[0]), None)
@@ -128,7 +126,7 @@ def _margin(rule: Relation, values: tuple[int, ...]) -> tuple[bool, float]:
         return met, float(max(-(10**300), min(gap, 10**300)))
     try:
         comparison = compare(rule, {s: fmpq_mat(1, 1, [v]) for s, v in zip(rule.free, values, strict=True)})
-    except (Undefined, Unsupported):
+    except Undefined, Unsupported:
         return False, float("nan")
     return comparison.truth is Truth.TRUE, comparison.margin
 

@@ -1,7 +1,5 @@
 """Moves a drawn point until it meets the assumptions, one after another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from random import Random

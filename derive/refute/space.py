@@ -1,7 +1,5 @@
 """The admissible points of a goal. Assumptions that do not bear on the claim are met apart, once for each size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import cycle, islice
@@ -136,7 +134,7 @@ class Space:
             return False
         try:
             return all(r in sample.enclosed or self.surely(r, sample.point) for r in self.bearing)
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return False
 
     def surely(self, relation: Relation, point: Point) -> bool:

@@ -1,7 +1,5 @@
 """What declared properties ask of a matrix: how to draw one, how to tell one, and how it may move."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from random import Random

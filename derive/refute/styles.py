@@ -1,7 +1,5 @@
 """The kinds of point that the search draws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the form of a claim says about where it could fail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Checked repairs of false and ill-formed claims, as small edits of the author's own text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

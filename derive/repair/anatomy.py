@@ -1,7 +1,5 @@
 """A claim as terms and factors: each with its place in the author's text and, if it has one, its node in the tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Repairs that leave the formula alone and state what it takes for granted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Rarer slips, with many more candidates: something left out, something too many, or one slip made throughout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations, product

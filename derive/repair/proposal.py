@@ -1,7 +1,5 @@
 """A candidate repair, and the ways to write one in the author's own style."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How likely each proposal is in its chain, and in which order the proposals are worth trying."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

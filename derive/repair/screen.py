@@ -1,7 +1,5 @@
 """Rejects candidates at a few exact points. It only saves work: whatever passes still has to pass the whole ladder."""
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import NamedTuple
 
@@ -67,7 +65,7 @@ class Screen:
             left, right = self.values(relation, probe)
             with self.arithmetic:
                 return judge(relation.sign, left, right, self.arithmetic)
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return None
 
     def values(self, relation: Relation, probe: _Probe) -> tuple[Value, Value]:
@@ -105,7 +103,7 @@ class Screen:
             left, right = self.values(relation, self.probes[place])
             with self.arithmetic:
                 return [float(enclosure(x).mid()) for x in entries(subtract(left, right))]
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return None
 
     def scalar(self, symbol: Symbol, place: int) -> float:

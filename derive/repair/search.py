@@ -1,7 +1,5 @@
 """Finds the repairs of one claim: likelier slips first, each screened at points and then checked in full."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise

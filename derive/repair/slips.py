@@ -1,7 +1,5 @@
 """The commonest slips, each undone by one small edit: a sign, a number, a transpose, a power, a name, an index."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction

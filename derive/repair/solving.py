@@ -1,7 +1,5 @@
 """Repairs computed from the gap between the sides of an equation: in floats, since they are only guesses."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What `derive simplify` says about the form that it found."""
 
-from __future__ import annotations
-
 from derive.model.results import Result
 from derive.report.details import ground_details
 from derive.report.findings import Finding

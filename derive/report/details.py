@@ -1,7 +1,5 @@
 """A result's evidence as labelled lines, shared by every format that people read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,8 +1,7 @@
 """The source lines of a step, cut around the part to mark."""
 
-from __future__ import annotations
-
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from derive.model.results import Span
@@ -56,10 +55,14 @@ def tail(text: str, length: int) -> str:
     return ELLIPSIS + text[len(ELLIPSIS) - length :]
 
 
+def shared_length(a: str, b: str) -> int:
+    return sum(takewhile(bool, map(eq, a, b, strict=False)))
+
+
 def around_change(old: str, new: str) -> str:
     """The new text, or of a long one the part where it differs from the old."""
-    start = len(commonprefix([old, new]))
-    unchanged_end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = shared_length(old, new)
+    unchanged_end = shared_length(old[start:][::-1], new[start:][::-1])
     return "".join(window(new, start, len(new) - unchanged_end))
 
 

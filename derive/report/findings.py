@@ -1,7 +1,5 @@
 """What a run found, and what that means for its exit status."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple

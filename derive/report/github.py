@@ -1,7 +1,5 @@
 """The report as workflow commands, which GitHub Actions shows as annotations on the lines."""
 
-from __future__ import annotations
-
 from derive.model.source import Place
 from derive.report.details import message
 from derive.report.escape import one_line, printable

@@ -1,7 +1,5 @@
 """The report as one page that works offline. It holds no script: the filter is a style rule."""
 
-from __future__ import annotations
-
 import re
 from difflib import SequenceMatcher
 from itertools import groupby

@@ -1,7 +1,5 @@
 """The report for programs. Within a format version, keys are added but never changed or removed."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict
 from typing import Any

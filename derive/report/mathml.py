@@ -1,7 +1,5 @@
 """Typesets LaTeX as MathML, which browsers draw with no script and no network."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from html import unescape

@@ -1,7 +1,5 @@
 """The first fix for each slip, as a patch for `git apply` or `patch -p1`."""
 
-from __future__ import annotations
-
 import codecs
 import os
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The counts that close a report."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

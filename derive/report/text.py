@@ -1,7 +1,5 @@
 """The report for a terminal, in the manner of a compiler: silent on what is right, exact about what is not."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -47,7 +45,7 @@ class Writer:
     def detail(self, detail: Detail) -> str:
         label = self.paint(f"{printable(detail.label)}:", BOLD) if detail.label else "   "
         return (
-            f"{self.paint(f'''{'=' if detail.label else '|':>7}''', FAINT)} {label} {shortened(one_line(detail.text))}"
+            f"{self.paint(f'''{"=" if detail.label else "|":>7}''', FAINT)} {label} {shortened(one_line(detail.text))}"
         )
 
     def slip(self, findings: Sequence[Finding]) -> Iterator[str]:

@@ -1,7 +1,5 @@
 """Checks many claims: in order, within limits, and on all cores when that pays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +7,7 @@ from typing import NamedTuple
 from derive.model.claims import Claim, Reading
 from derive.model.results import Options, Result, Verdict
 from derive.run.pool import Failure, Limits, Pool
+lazy from derive.repair import with_fixes
 
 DEFAULT_LIMITS = Limits()
 
@@ -84,8 +83,6 @@ def decided(claim: Claim, options: Options, decide: Callable[[Claim, Options], R
 
 
 def mended(chain: Sequence[Claim], outcomes: Sequence[Outcome], options: Options) -> list[Outcome]:
-    from derive.repair import with_fixes
-
     results = with_fixes(chain, [outcome.result for outcome in outcomes], options)
     return [outcome._replace(result=result) for outcome, result in zip(outcomes, results, strict=True)]
 

@@ -4,8 +4,6 @@ The standard pools do not fit: claims do not pickle, one lost worker breaks a wh
 `multiprocessing` takes longer than checking a small document.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import pickle
@@ -15,10 +13,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, BinaryIO, Generic, NamedTuple, NoReturn, Self, TypeVar
-
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
+from typing import Any, BinaryIO, NamedTuple, NoReturn, Self
+lazy import resource
 
 MEMORY_BYTES = 1 << 30
 # A second worker repeats the first one's imports and caches, which only pays off in a run that lasts.
@@ -49,7 +45,7 @@ def internal_error(error: Exception) -> str:
     return f"internal error, please report it ({type(error).__name__}: {str(error)[:200]})"
 
 
-def guarded(serve: Callable[[Request], Answer], request: Request) -> Answer | Failure:
+def guarded[Request, Answer](serve: Callable[[Request], Answer], request: Request) -> Answer | Failure:
     try:
         return serve(request)
     except MemoryError:
@@ -58,14 +54,8 @@ def guarded(serve: Callable[[Request], Answer], request: Request) -> Answer | Fa
         return Failure(internal_error(error))
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def confine() -> None:
     """Cap this process's memory, and keep what libraries print as they abort out of the report."""
-    import resource
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGPROF):
         signal.signal(number, signal.SIG_DFL)
@@ -138,13 +128,13 @@ class Worker:
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
-class Pool(Generic[Request, Answer]):
+class Pool[Request, Answer]:
     """Serves requests with a function that need not pickle, although requests and answers must."""
 
     def __init__(self, serve: Callable[[Request], Answer], limits: Limits) -> None:
         self.serve = serve
         self.seconds = limits.seconds
-        self.jobs = limits.jobs or core_count()
+        self.jobs = limits.jobs or os.process_cpu_count() or 1
         self.workers: list[Worker] = []
 
     def __enter__(self) -> Self:
@@ -186,7 +176,7 @@ class Pool(Generic[Request, Answer]):
     def receive(self, worker: Worker) -> Answer | Failure:
         try:
             answer: Answer | Failure = pickle.load(worker.answers)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             return self.discard(worker, overdue=False)
         if isinstance(answer, Failure):  # its caches may be full, or half updated
             self.discard(worker, overdue=False)

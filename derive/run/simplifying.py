@@ -1,7 +1,5 @@
 """Derives one closed form, within the same limits as a claim."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Errata sheets, and sheets of the formulas that hold, as LaTeX or Markdown."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.api.book import Book

@@ -1,7 +1,5 @@
 """A sheet before it is written in any format. Nothing in it is escaped or trusted yet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

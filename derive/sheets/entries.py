@@ -1,7 +1,5 @@
 """Scripts and documents in one form: sections of entries, each a few checked steps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice

@@ -1,7 +1,5 @@
 """The errata sheet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -1,7 +1,5 @@
 """What a sheet says about one result: the formula, its assumptions, its verdict, its counterexample."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

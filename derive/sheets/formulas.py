@@ -1,7 +1,5 @@
 """The sheet of the formulas that hold."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -73,7 +71,7 @@ def reads_back(formula: str, declarations: Sequence[str]) -> bool:
     """The declaration language cannot say all that is inferred from a document, such as an unknown density."""
     try:
         read_expression(formula, declarations)
-    except (InputError, ShapeError):
+    except InputError, ShapeError:
         return False
     return True
 

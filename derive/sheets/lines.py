@@ -1,7 +1,5 @@
 """Breaking the rows of a display into lines that fit the page."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

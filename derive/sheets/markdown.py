@@ -1,7 +1,5 @@
 """A sheet as Markdown, with mathematics between dollars."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator, Sequence

@@ -4,8 +4,6 @@ Users' LaTeX reaches the sheets, so this accepts a small grammar that is known t
 Widths are in em and err on the wide side.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

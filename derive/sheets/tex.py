@@ -1,7 +1,5 @@
 """A sheet as LaTeX for pdflatex."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence

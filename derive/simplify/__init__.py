@@ -1,7 +1,5 @@
 """Derives closed forms. The prover works the expression out, a search shortens it, and the ladder checks it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.decide import decide_goal

@@ -1,7 +1,5 @@
 """Writes a normal form in the shortest way that a bounded search finds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from derive import tree as t
@@ -54,7 +52,9 @@ class Composer(Writer):
         grid = [[self.world.reduced(row.T * value * column).scalar for column in columns] for row in rows]
         common = common_factor([entry for line in grid for entry in line if entry] or [ONE])
         choices = [
-            self.scalars.scaled(Term(scale, t.Blocks(tuple(tuple(self.scalar(x / scale) for x in line) for line in grid))))
+            self.scalars.scaled(
+                Term(scale, t.Blocks(tuple(tuple(self.scalar(x / scale) for x in line) for line in grid)))
+            )
             for scale in (ONE, common, -common)
         ]
         return min(choices, key=cost)

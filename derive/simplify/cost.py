@@ -1,7 +1,5 @@
 """How long a formula feels, in hundredths of a name."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Candidate closed forms of an expression. None of them is trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -54,7 +52,9 @@ def _with_sums_as_names(expression: Expr, assumptions: Assumptions) -> list[Expr
     """A guess that takes each sum of the data for a positive number, as a likelihood's maximiser needs."""
     free = set(expression.free)
     sums = [n for n in t.walk(expression) if isinstance(n, t.Fold) and n.shape.is_scalar and free.issuperset(n.free)]
-    names = {node: t.Symbol("sum", properties=t.Property.POSITIVE, copy=at) for at, node in enumerate(sums)}
+    names: dict[Expr, t.Symbol] = {
+        node: t.Symbol("sum", properties=t.Property.POSITIVE, copy=at) for at, node in enumerate(sums)
+    }
 
     def named(node: Expr) -> Expr:
         return names[node] if node in names else node.mapped(named)

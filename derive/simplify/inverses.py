@@ -1,9 +1,6 @@
 """Other ways to write an inverse: rescaled, times a part of its matrix, or turned over by Woodbury's identity."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from derive import tree as t
 from derive.prove.kernel.scalars import ONE
@@ -12,9 +9,7 @@ from derive.prove.rules.definite import is_invertible
 from derive.prove.rules.matrices import inverse
 from derive.simplify.pieces import Piece, ratio
 from derive.simplify.scalars import Term, common_factor, divided
-
-if TYPE_CHECKING:
-    from derive.simplify.composer import Composer
+lazy from derive.simplify.composer import Composer
 
 
 def inverse_pieces(composer: Composer, matrix: Matrix, value: Matrix) -> Iterator[Piece]:

@@ -1,7 +1,5 @@
 """The parts from which a compact form is put together, most of them the user's own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -59,9 +57,7 @@ def parts_of(request: Expr, translator: Translator) -> list[Piece]:
     found = [
         part
         for part in dict.fromkeys(_candidates(request))
-        if part != request
-        and all(symbol in known for symbol in part.free)
-        and is_closed(part)
+        if part != request and all(symbol in known for symbol in part.free) and is_closed(part)
     ]
     pieces = []
     for part in sorted(found, key=cost)[:MAX_PIECES]:

@@ -4,11 +4,8 @@ The longest word is spelt with pieces that each contain a part of it. Multiplied
 for other words: (Ax - b)xᵀ spells Axxᵀ, and takes bxᵀ with it. What remains is written in the same way.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from derive import tree as t
 from derive.prove.kernel.scalars import Scalar
@@ -16,9 +13,7 @@ from derive.prove.kernel.words import Matrix
 from derive.simplify.cost import NAME, cost
 from derive.simplify.pieces import Piece
 from derive.simplify.scalars import Term, raised
-
-if TYPE_CHECKING:
-    from derive.simplify.composer import Composer
+lazy from derive.simplify.composer import Composer
 
 MAX_SPELLINGS = 120
 MAX_WORDS = 16
@@ -128,7 +123,7 @@ class Products:
         world, seen = self.world, set[frozenset[str]]()
         cuts = [(start, end) for start in range(len(word) + 1) for end in range(len(word) + 1 - start) if start or end]
         for start, end in sorted(cuts, key=sum, reverse=True):
-            head, tail, middles = word[:start], word[len(word) - end :], {}
+            head, tail, middles = word[:start], word[len(word) - end :], dict[str, str]()
             for other in words:
                 for turned in world.orientations(other) if scalar and other else (other,):
                     fits = len(turned) >= start + end and turned.startswith(head) and turned.endswith(tail)

@@ -1,10 +1,8 @@
 """Writes scalars, and sums of scaled terms: as a fraction of factors, or split where that is shorter."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from math import gcd, lcm
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -15,9 +13,7 @@ from derive.prove.rules.signs import ANY, NEGATIVE, POSITIVE
 from derive.simplify.cost import PLUS, cost
 from derive.simplify.pieces import Piece
 from derive.tree import Expr, Function
-
-if TYPE_CHECKING:
-    from derive.simplify.composer import Composer
+lazy from derive.simplify.composer import Composer
 
 MAX_SPLIT_TERMS = 12
 HALF = Scalar.of(fmpq(1, 2))

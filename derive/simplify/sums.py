@@ -1,7 +1,5 @@
 """Keeps the user's indices in the answer, where the prover would turn sums into matrix products."""
 
-from __future__ import annotations
-
 from derive import tree as t
 from derive.tree import Expr
 

@@ -1,7 +1,5 @@
 """What is left to work out in an expression."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from derive import tree as t

@@ -1,7 +1,5 @@
 """Nodes that bind nothing: numbers, matrix algebra, functions and relations."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from fractions import Fraction
 

@@ -1,21 +1,18 @@
 """What every node of the tree shares, and the names at its leaves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import cache, cached_property, lru_cache
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from derive.tree.shapes import SCALAR, Shape, Size
 
 Span = tuple[int, int]
-T = TypeVar("T")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
-def node(cls: type[T]) -> type[T]:
+def node[T](cls: type[T]) -> type[T]:
     """A dataclass with one shared constructor: generating methods for each class would double the start-up time."""
     cls.__doc__ = cls.__doc__ or cls.__name__
     record: Any = dataclass(init=False, eq=False, repr=False)(cls)

@@ -1,7 +1,5 @@
 """Nodes that bind a variable. Outer assumptions say nothing of a bound variable, even one of the same name."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """Short ways to build common nodes, and to read constants back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Laws, and the nodes that average over random symbols."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import ClassVar
 

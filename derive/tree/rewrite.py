@@ -1,7 +1,5 @@
 """Walking a tree, and substitution that avoids capture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Symbolic sizes and matrix shapes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from math import prod
 from typing import NamedTuple

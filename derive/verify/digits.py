@@ -1,7 +1,5 @@
 """The witness of digits: mpmath evaluates both sides at points that meet the assumptions."""
 
-from __future__ import annotations
-
 from itertools import islice
 
 from derive.evaluate import Comparison, Point, Truth, Undefined, Unsupported, compare, written
@@ -9,6 +7,8 @@ from derive.model.claims import Goal
 from derive.model.results import Witness
 from derive.tree import Sign
 from derive.verify.outcomes import abstention, contradiction
+lazy from derive.refute import points
+lazy from numeric.floats import Floats
 
 NAME = "mpmath digits"
 WANTED_POINTS = 4
@@ -17,9 +17,6 @@ MAX_OBSTACLES = 6
 
 
 def mpmath_witness(goal: Goal, digits: int = 50) -> Witness:
-    from derive.refute import points
-    from numeric.floats import Floats
-
     if goal.relation.sign is Sign.DISTRIBUTED:
         return abstention(NAME, "a law is not a number")
     agreed: list[Comparison] = []

@@ -1,7 +1,5 @@
 """The witness of symbolic entries: at a few small sizes, the two sides are the same rational function."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto

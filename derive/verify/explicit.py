@@ -1,11 +1,10 @@
 """Any expression as an object of SymPy or of mpmath. Both raise `Undefined` or `Unsupported`, with the reason."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
 from flint import fmpq, fmpq_mat
+lazy import sympy
 
 from derive.evaluate import Evaluator, Point, Unsupported, evaluate
 from derive.evaluate.subspaces import basis
@@ -16,14 +15,13 @@ from numeric.balls import Balls
 from numeric.rings import FlintRing, Polynomial
 from numeric.symbolic import SYMBOLIC_BUDGET, Atom, Symbolic
 from numeric.values import Scalar, Value, dimensions, entries, rows_of
+lazy from numeric.floats import Floats
 
 _SYMPY_NAMES = {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 
 
 def as_mpmath(expression: Expr, point: Point, digits: int = 50) -> Any:
     """An `mpf` or an `mpmath.matrix`, in a context of its own with at least that many digits."""
-    from numeric.floats import Floats
-
     value, floats = evaluate(expression, point, digits, Floats), Floats(digits)
     rows = [[floats.mp.mpf(floats.number(x).value) for x in row] for row in rows_of(value)]
     return rows[0][0] if dimensions(value) == (1, 1) else floats.mp.matrix(rows)
@@ -34,8 +32,6 @@ def as_sympy(expression: Expr, sizes: Mapping[str, int]) -> Any:
 
     Symmetric and triangular matrices have that form. Other properties, such as orthogonality, are not built in.
     """
-    import sympy
-
     point: Point = {s: fmpq_mat([[sizes[s.name]]]) for s in expression.free if s.name in sizes and s.shape.is_scalar}
     scope = Evaluator.at(point, Balls())
     members = [
@@ -63,8 +59,6 @@ class _Translation:
     """`meanings` holds the SymPy expression of each variable of the ring, in the order in which they were taken."""
 
     def __init__(self, field: Symbolic) -> None:
-        import sympy
-
         self.field, self.sympy, self.meanings = field, sympy, list[Any]()
 
     def name_entries(self, symbol: Symbol, member: int, rows: int, columns: int) -> None:

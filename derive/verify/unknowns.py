@@ -1,7 +1,5 @@
 """Matrices of symbolic entries that have the declared properties."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 from derive.evaluate.subspaces import LINEAR_PROPERTIES, basis

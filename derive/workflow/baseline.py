@@ -1,7 +1,5 @@
 """A list of known findings, so that a run fails only on new ones. It holds no line numbers, so lines may move."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter
@@ -47,7 +45,7 @@ def read_entries(path: Path) -> list[Entry]:
         return [Entry(*(str(item[field]) for field in Entry._fields)) for item in content["findings"]]
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not a baseline file: {error.msg}") from None
-    except (KeyError, TypeError, RecursionError):
+    except KeyError, TypeError, RecursionError:
         raise InputError(f"{path}: not a baseline file: it needs `version` and a list of `findings`") from None
 
 

@@ -1,7 +1,5 @@
 """From what was read to a report, in the same way for the command line, the editor and pytest."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,13 +11,13 @@ from derive.report import Finding, Report
 from derive.run import Limits, check_claims
 from derive.run.pool import internal_error
 from derive.workflow.settings import Settings
+lazy from derive.read import read_documents
+lazy from derive.workflow.baseline import marked
 
 Checker = Callable[[Sequence[Claim], Options, Limits], list[Result]]
 
 
 def read(paths: Sequence[Path], settings: Settings) -> Transcript:
-    from derive.read import read_documents
-
     if not settings.exclude:
         return read_documents(paths, settings.context, settings.let)
     documents = [path for path in find_documents(paths) if not settings.excludes(path)]
@@ -34,10 +32,10 @@ def report_on(
 ) -> Report:
     claims = transcript.claims
     results = checker(claims, settings.options, settings.limits)
-    findings = list(map(Finding, results, (claim.source for claim in claims), errata or [False] * len(claims)))
+    findings = list(
+        map(Finding, results, (claim.source for claim in claims), errata or [False] * len(claims), strict=True)
+    )
     if settings.baseline:
-        from derive.workflow.baseline import marked
-
         findings = marked(findings, settings.baseline)
     return Report(findings, transcript, verbose=settings.verbose or settings.explain or settings.thorough)
 

@@ -1,7 +1,5 @@
 """A report in the terms of the Language Server Protocol: diagnostics, hovers and code actions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

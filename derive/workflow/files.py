@@ -1,7 +1,5 @@
 """Writes output files: whole or not at all, and never over an input."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Collects documents and proof scripts, as one test for each claim."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator

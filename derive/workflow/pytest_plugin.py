@@ -1,7 +1,5 @@
 """`pytest --derive`. Pytest loads this module in every run, so the rest is imported only on request."""
 
-from __future__ import annotations
-
 import pytest
 
 

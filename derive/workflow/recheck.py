@@ -1,7 +1,5 @@
 """Remembers one run's results, so that the next checks only the chains that changed."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import fields, replace
 from itertools import islice

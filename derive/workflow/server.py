@@ -1,7 +1,5 @@
 """The language server. It checks what the editor holds, saved or not, and never writes a file."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor

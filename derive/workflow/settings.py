@@ -1,11 +1,10 @@
 """Settings from `derive.toml` or `[tool.derive]` in `pyproject.toml`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from derive.document.files import read_file
 from derive.model.results import Options
@@ -96,8 +95,6 @@ def read_settings(path: Path) -> Settings | None:
     shared = path.name == "pyproject.toml"
     if shared and "tool.derive" not in text:  # its faults are then none of our business
         return None
-    import tomllib
-
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,7 +1,5 @@
 """Waits for a save. Comparing a few files' stamps misses no save made during a check, and works on network drives."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

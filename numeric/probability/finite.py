@@ -1,7 +1,5 @@
 """Laws with finitely many outcomes, and how to build one that has a given mean and covariance exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import prod

@@ -1,7 +1,5 @@
 """Factoring a covariance without roots, conditioning on a linear statistic, and absorbing an exponential."""
 
-from __future__ import annotations
-
 from math import factorial
 
 from flint import fmpq, fmpq_mat

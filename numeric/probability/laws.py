@@ -1,7 +1,5 @@
 """The five laws of one variable from which the others are built. Parameters are scalars of any arithmetic."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import comb, prod
 from typing import NamedTuple

@@ -4,8 +4,6 @@ Variables that occur in one function or in one factor of the divisor form a knot
 an exact change of variables or by one integral. What is left is a polynomial, in which each power becomes a moment.
 """
 
-from __future__ import annotations
-
 from flint import fmpq
 
 from numeric.errors import Divergent, Unsupported
@@ -16,6 +14,8 @@ from numeric.probability.laws import Gamma, Poisson, pole_limit, require_converg
 from numeric.probability.noise import Noise, Ring
 from numeric.probability.polynomials import Derived, Drawn, Polynomial
 from numeric.values import HALF, ONE, ZERO, Scalar, reciprocal
+lazy from numeric.probability.statistics import on_one_statistic
+lazy from numeric.probability.univariate import averaged_over
 
 ENTANGLED = "this mean does not reduce to moments or to integrals in one variable"
 
@@ -91,11 +91,7 @@ def _untied(x: Noise, knot: frozenset[int], functions: dict[int, Derived]) -> Sc
     if (absorbed := _without_exponentials(x, knot, functions)) is not None:
         return absorbed
     if len(knot) == 1:
-        from numeric.probability.univariate import averaged_over
-
         return averaged_over(x, *knot)
-    from numeric.probability.statistics import on_one_statistic
-
     reduced = on_one_statistic(x, knot)
     return by_laplace_transform(x, knot) if reduced is None else reduced
 

@@ -1,7 +1,5 @@
 """Random scalars, as exact rational functions of independent variables and of functions of them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from typing import Any
 

@@ -4,11 +4,9 @@ A constant is any scalar of a lower level that is not rational, so that means co
 symbolic entries.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from flint import fmpq_mpoly_ctx
 
@@ -20,11 +18,9 @@ from numeric.values import (
     Scalar,
     next_level,
 )
+lazy from numeric.probability.noise import Noise
 
-if TYPE_CHECKING:
-    from numeric.probability.noise import Noise
-
-Polynomial: TypeAlias = Any
+type Polynomial = Any
 TERM_BUDGET = 1_000_000
 TERMS_PER_STEP = 25
 CALL_TERMS = 20  # what a call into flint costs by itself

@@ -1,10 +1,8 @@
 """Monte Carlo: a scalar that is an array of draws, each with a bound on its rounding error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from math import erf, gamma, log, sqrt
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
@@ -15,7 +13,7 @@ from numeric.probability.finite import FiniteLaw
 from numeric.probability.laws import Beta, Binomial, Gamma, Normal, Poisson, ScalarLaw
 from numeric.values import Extension, Rows, Scalar, enclosure, level, next_level
 
-Array: TypeAlias = Any
+type Array = Any
 DRAWS = 16384
 ERROR_PROBABILITY = 1e-9
 STANDARD_ERRORS = 8
@@ -185,7 +183,7 @@ class Samples(Extension):
         try:
             function = np.vectorize(_OUTSIDE_NUMPY[name]) if name in _OUTSIDE_NUMPY else getattr(np, name)
             return self._through(function, name in _LIGHT_TAILED)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise Unsupported("a sampled quantity is not always defined") from None
 
     def pivot_weight(self) -> float | None:

@@ -1,7 +1,5 @@
 """Reducing functions of several variables to one, when they are functions of a linear form or of a squared radius."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from flint import fmpq, fmpq_mat

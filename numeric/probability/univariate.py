@@ -1,7 +1,5 @@
 """Averaging over one variable that occurs in functions or divisors: by pieces, partial moments, quadrature or sums."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any

@@ -51,7 +51,11 @@ claim(n >= 1)
     [
         ("print('noise')\nclaim(tr(A @ B) == tr(B @ A))", 0, [("proof", 5, "proved")]),
         ("claim(tr(A @ B) == 0)", 1, [("proof", 4, "refuted")]),
-        ("with derivation('X'):\n    claim(A @ A == A)\nclaim(A == A)", 1, [("X", 5, "ill-formed"), ("proof", 6, "proved")]),
+        (
+            "with derivation('X'):\n    claim(A @ A == A)\nclaim(A == A)",
+            1,
+            [("X", 5, "ill-formed"), ("proof", 6, "proved")],
+        ),
         ("C = A @ A", 1, [("proof", 4, "ill-formed")]),
         (ERRATUM.format("'A B = B A'"), 0, [("E1", 5, "ill-formed"), ("E1", 6, "proved")]),
         (ERRATUM.format("A == A"), 1, [("E1", 5, "proved"), ("E1", 6, "proved")]),

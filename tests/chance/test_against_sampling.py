@@ -84,7 +84,7 @@ def disagreement(seed, draws):
         with Balls(12) as arithmetic:
             node = read_expression(latex, DECLARATIONS)[0]
             value = float(enclosure(exact_average(Evaluator(arithmetic, {}), node)))
-    except (Undefined, Unsupported):
+    except Undefined, Unsupported:
         return None
     sample = eval(python, draws)
     return abs(value - sample.mean()) / (sample.std() / SIZE**0.5 + 2 / SIZE)

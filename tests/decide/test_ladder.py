@@ -1,7 +1,6 @@
 import pytest
 
-import derive.prove
-from derive.decide import decide
+from derive.decide import decide, ladder
 from derive.model.results import Options, Proof
 from derive.prove import Unproved
 from derive.read import read_formula
@@ -16,7 +15,7 @@ def checked(formula, declarations=SQUARE, **options):
 
 @pytest.fixture
 def no_proofs(monkeypatch):
-    monkeypatch.setattr(derive.prove, "prove", lambda *_: Unproved("the budget was spent"))
+    monkeypatch.setattr(ladder, "prove", lambda *_: Unproved("the budget was spent"))
 
 
 def test_without_a_proof_a_claim_falls_down_the_ladder_with_the_reason(no_proofs):
@@ -28,7 +27,7 @@ def test_without_a_proof_a_claim_falls_down_the_ladder_with_the_reason(no_proofs
 
 
 def test_a_proof_is_not_believed_against_a_counterexample(monkeypatch):
-    monkeypatch.setattr(derive.prove, "prove", lambda *_: Proof())
+    monkeypatch.setattr(ladder, "prove", lambda *_: Proof())
     assert checked(r"A B = B A").verdict == "refuted"
 
 

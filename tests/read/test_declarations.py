@@ -26,7 +26,10 @@ CASES = [
         r"(\sum_i M_i)^2 = \sum_i M_i^2",
     ),
     (
-        [r"S \in \mathbb{R}^{d \times d} is positive definite", r"X \in \mathbb{R}^{n \times d} has rows with second moment S"],
+        [
+            r"S \in \mathbb{R}^{d \times d} is positive definite",
+            r"X \in \mathbb{R}^{n \times d} has rows with second moment S",
+        ],
         r"\mathbb{E}[X^T X] = n S",
         r"\mathbb{E}[X] = 0",
     ),

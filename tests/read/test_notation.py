@@ -45,8 +45,14 @@ TWINS = [
     (r"\nabla f(w) = 2 X^T (X w - u)", r"\nabla f(w) = X^T (X w - u)"),
     (r"\frac{\partial}{\partial u} u^T A u = u^T (A + A^T)", r"\frac{\partial}{\partial u} u^T A u = 2 A u"),
     (r"\frac{d^2}{ds^2} s^3 = 6 s", r"\frac{d^2}{ds^2} s^3 = 3 s^2"),
-    (r"\frac{\partial}{\partial \sigma^2} \log \sigma = \frac{1}{2\sigma^2}", r"\frac{d}{d\sigma^2} \sigma^4 = 4\sigma^3"),
-    (r"\frac{\partial^2 (a^2 b)}{\partial a \partial b} = 2 a", r"\frac{\partial^2 (a^2 b)}{\partial a \partial b} = 2 b"),
+    (
+        r"\frac{\partial}{\partial \sigma^2} \log \sigma = \frac{1}{2\sigma^2}",
+        r"\frac{d}{d\sigma^2} \sigma^4 = 4\sigma^3",
+    ),
+    (
+        r"\frac{\partial^2 (a^2 b)}{\partial a \partial b} = 2 a",
+        r"\frac{\partial^2 (a^2 b)}{\partial a \partial b} = 2 b",
+    ),
     (r"\int_0^1 a x + b \, dx = a/2 + b", r"\int_0^1 a x \, dx + b = (a + b)/2"),
     (r"E[g]^2 = s^2", r"\mathbb{E} g^2 = s^2"),
     (r"\langle z z^T \rangle = S + u u^T", r"\langle z z^T \rangle = S"),

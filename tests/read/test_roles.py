@@ -18,7 +18,11 @@ DECLARED = "<!-- derive: let A, B \\in \\mathbb{R}^{n \\times n} -->\n<!-- deriv
         ("Substituting, $$(A + B)^2 = A^2 + 2AB + B^2$$", [], ["refuted"]),
         ("It is not true that $AB = BA$.", [], ["undecided"]),
         ("$$\\frac{d}{dx} (x^2 - x y) = 0 \\Rightarrow x = y/2$$", ["equation"], ["holds"]),
-        ("$$\\begin{aligned} 3x + y &= 1 \\\\ 3x &= 1 + y \\\\ x &= (1 + y)/3 \\end{aligned}$$", ["equation"], ["refuted", "holds"]),
+        (
+            "$$\\begin{aligned} 3x + y &= 1 \\\\ 3x &= 1 + y \\\\ x &= (1 + y)/3 \\end{aligned}$$",
+            ["equation"],
+            ["refuted", "holds"],
+        ),
         ("$$(x + y)^2 = x^2 + 2xy + y^2$$\n\n$$= x^2 + y^2$$", [], ["holds", "refuted"]),
         ("$$(A - B)^T = A^T + B^T$$\n\n$$(A - B)^T = A^T + B^T$$", [], ["refuted", "refuted"]),
         ("$$x y \\approx x$$", [], []),

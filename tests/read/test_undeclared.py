@@ -6,7 +6,10 @@ from read.reading_support import page, page_outcomes, results_of
 from derive.read import read_documents
 from derive.read.draft import draft_context
 
-MODEL = "Take the model $y = X\\beta + \\varepsilon$ with $\\varepsilon \\sim N(0, \\sigma^2 I_n)$ and an $n \\times p$ matrix $X$.\n\n"
+MODEL = (
+    "Take the model $y = X\\beta + \\varepsilon$ with $\\varepsilon \\sim N(0, \\sigma^2 I_n)$ "
+    "and an $n \\times p$ matrix $X$.\n\n"
+)
 ESTIMATE = "Define $\\hat\\beta = (X^T X)^{-1} X^T y$.\n\n"
 
 
@@ -25,7 +28,10 @@ def chain(*sides):
         (chain("Q", "(y - Xb)'(y - Xb)", "y'y - b'X'y + b'X'Xb"), ["refuted"]),
         (chain("Q", "(y - Xb)^T (y - Xb)", "y^T y - 2 b^T X^T y + b X^T X b"), ["ill-formed"]),
         ("Let $A$ be a symmetric matrix.\n\n" + chain("q", "x^T A y", "y^T A x"), ["holds"]),
-        ("Let $X$ be a random vector with mean $\\mu$ and covariance $C$. Then $E[X X^T] = C + \\mu \\mu^T$.", ["holds"]),
+        (
+            "Let $X$ be a random vector with mean $\\mu$ and covariance $C$. Then $E[X X^T] = C + \\mu \\mu^T$.",
+            ["holds"],
+        ),
         ("Suppose $E[u] = 0$ and $E[u u^T] = C$. Then $E[u^T A u] = tr(A C)$.", ["holds"]),
         ("$$X \\sim \\mathrm{Poisson}(\\lambda)$$\n\nSo $$E(X^2) = \\lambda^2$$", ["refuted"]),
         ("$$Var(aX + Y) = a^2 Var(X) + Var(Y) + 2 a Cov(X, Y)$$", ["holds"]),
@@ -49,8 +55,15 @@ def test_decided(text, outcomes):
         ("$$x^T y = 0$$", "one side"),
         (chain("v", "\\frac{1}{n} \\sum_{i=1}^n x_i^2", "s^2"), "one side"),
         ("The columns of $X$ are centred.\n\n" + chain("m", "1_n^T X b", "2 \\cdot 1_n^T X b"), "says more of X"),
-        (chain("t", "\\sum_{i=1}^k \\sum_{j=1}^k \\mathbf{u}_i^T \\mathbf{u}_j", "\\sum_{i=1}^k \\mathbf{u}_i^T \\mathbf{u}_i"), "orthonormal"),
-        ("Let $P = X X^{+}$. Then $P u = u$ for all $u \\in \\mathrm{im}(X)$.", "says more of u"),
+        (
+            chain(
+                "t",
+                "\\sum_{i=1}^k \\sum_{j=1}^k \\mathbf{u}_i^T \\mathbf{u}_j",
+                "\\sum_{i=1}^k \\mathbf{u}_i^T \\mathbf{u}_i",
+            ),
+            "orthonormal",
+        ),
+        ("Let $P = X X^{+}$. Then $P u = u$ for all $u \\in \\mathrm{im}(X)$.", "u lies in a set"),
         ("$$\\frac{dL}{dw} = \\frac{dL}{dz} \\frac{dz}{dw}$$", "depends on"),
         ("$$E[X Y] = E[X] E[Y]$$", "independent"),
     ],
@@ -73,7 +86,13 @@ def test_a_result_shows_what_was_inferred():
         (chain("s", "(a + b)^2", "a^2 + 2 a b + c^2"), "c is used only once"),
         ("$$(a + b = c$$", "unbalanced"),
         (
-            chain("q", "\\|y - X b\\|^2", "(y - X b)^T (y - X b)", "y^T y - 2 y^T X b + b^T X^T X b", "y^T y - 2 b^T X y + b^T X^T X b"),
+            chain(
+                "q",
+                "\\|y - X b\\|^2",
+                "(y - X b)^T (y - X b)",
+                "y^T y - 2 y^T X b + b^T X^T X b",
+                "y^T y - 2 b^T X y + b^T X^T X b",
+            ),
             "forces X to be square",
         ),
     ],

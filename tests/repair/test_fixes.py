@@ -1,6 +1,6 @@
 import pytest
-from derive.decide import decide
 
+from derive.decide import decide
 from derive.model.results import Options
 from derive.model.source import apply_edits
 from derive.read import read_text

@@ -5,10 +5,9 @@ import pytest
 from sample_notes import FALSE, MISFIT, TRUE, UNREADABLE, notes
 
 import derive.decide
-import derive.repair
 from derive.model.results import Options
 from derive.read import read_text
-from derive.run import Limits, check_claims, pool
+from derive.run import Limits, check_claims, checking, pool
 
 
 def claims_of(*formulas):
@@ -48,7 +47,7 @@ def test_fixes_are_searched_for_on_request_and_a_lost_search_keeps_the_verdict(m
     claims = claims_of(FALSE)
     assert check_claims(claims, Options())[0].fixes[0].verdict.holds
     assert check_claims(claims, Options(fixes=False))[0].fixes == ()
-    monkeypatch.setattr(derive.repair, "with_fixes", lambda *_: 1 // 0)
+    monkeypatch.setattr(checking, "with_fixes", lambda *_: 1 // 0)
     [result] = check_claims(claims, Options())
     assert result.verdict == "refuted"
     assert "no fixes: internal error" in result.reason

@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 def fails_at(relation, point):
     try:
         return compare(relation, point, DIGITS).truth is Truth.FALSE
-    except (Undefined, Unsupported):
+    except Undefined, Unsupported:
         return False
 
 

@@ -1,7 +1,5 @@
 """Turns the LaTeX of a formula into tokens: macros expanded, layout dropped, one spelling for each thing."""
 
-from __future__ import annotations
-
 from derive.document import limits
 from derive.document.definitions import take_definitions
 from derive.document.events import FormulaError, Token, Tokenizer

@@ -1,7 +1,5 @@
 """Settles which vertical bars and angle signs belong together."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from derive.document.events import Token

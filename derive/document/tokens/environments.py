@@ -1,7 +1,5 @@
 """Rows, matrices and cases."""
 
-from __future__ import annotations
-
 from derive.document import vocabulary as known
 from derive.document.events import FormulaError, Token
 from derive.document.tokens.reader import Handler, Reader

@@ -1,7 +1,5 @@
 """Spacing, sizes, colours and boxes: what they hold is kept, and they are not."""
 
-from __future__ import annotations
-
 import re
 
 from derive.document import vocabulary as known

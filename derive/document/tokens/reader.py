@@ -1,7 +1,5 @@
 """Walks the expanded tokens of a formula, and hands each command to its handler."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 from derive.document import limits

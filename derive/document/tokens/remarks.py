@@ -1,7 +1,5 @@
 """What is set above or below a sign or a term: reasons, limits and labels."""
 
-from __future__ import annotations
-
 import re
 
 from derive.document import vocabulary as known

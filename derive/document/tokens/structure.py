@@ -1,7 +1,5 @@
 """Groups, scripts, fractions, roots, fonts and accents, each with its arguments made explicit."""
 
-from __future__ import annotations
-
 from derive.document import vocabulary as known
 from derive.document.events import FormulaError, Token
 from derive.document.tokens.reader import Handler, Reader, is_sign

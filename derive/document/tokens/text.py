@@ -1,7 +1,5 @@
 """Upright names, running text and references inside a formula."""
 
-from __future__ import annotations
-
 from derive.document import vocabulary as known
 from derive.document.events import FormulaError, Token
 from derive.document.tokens.reader import Handler, Reader, braced

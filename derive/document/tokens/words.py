@@ -1,7 +1,5 @@
 """Turns upright letters and text inside a formula into word tokens."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 

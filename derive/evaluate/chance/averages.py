@@ -1,7 +1,5 @@
 """Expectations, covariances and probabilities: the choice of a method, from exact moments down to sampling."""
 
-from __future__ import annotations
-
 from functools import lru_cache, reduce
 
 from derive import tree
@@ -16,6 +14,7 @@ from derive.tree import Average, Covariance, Expectation, LawKind, Probability, 
 from numeric.errors import Imprecise, Unsupported
 from numeric.probability.polynomials import TERM_BUDGET, Crowded, Guarded, TooLong
 from numeric.values import Value, map_entries, multiply, next_level, subtract, transpose
+lazy from numeric.probability.sampling import Sampler, quietly
 
 CAPACITIES = (16, 48, 160, 640, 2048)
 
@@ -112,8 +111,6 @@ def _design(evaluator: Evaluator, node: Average, symbol: Symbol) -> designs.Desi
 
 
 def _sampled(evaluator: Evaluator, node: Average) -> Value:
-    from numeric.probability.sampling import Sampler, quietly
-
     sampler = Sampler(evaluator.arithmetic, seed=0)
     with quietly():
         scope = Realisation(evaluator.arithmetic, sampler).scope(evaluator, node.over)

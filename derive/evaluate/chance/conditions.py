@@ -1,9 +1,6 @@
 """Which parameters make a law valid, and what else a point must satisfy for the sake of its random symbols."""
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from derive import tree
 from derive.evaluate.comparison import Truth, judge
@@ -11,9 +8,7 @@ from derive.evaluate.evaluator import Evaluator
 from derive.tree import Average, Expr, Law, LawKind, Property, Relation, Rows, Sign, Symbol, number, walk, zero
 from numeric.errors import Undefined
 from numeric.values import level, standard_part
-
-if TYPE_CHECKING:
-    from derive.model.claims import Goal
+lazy from derive.model.claims import Goal
 
 ANY_LAWS = (LawKind.MOMENTS, LawKind.SECOND_MOMENT, LawKind.ANY)
 _COVARIANCES = {

@@ -4,8 +4,6 @@ Such a matrix is a uniformly random rotation of a triangular one. Where the rota
 rotations can stand for all, the triangle can stand for the matrix, and inverses have monomial divisors.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
 from random import Random

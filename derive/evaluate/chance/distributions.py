@@ -1,7 +1,5 @@
 """Claims that a quantity has a law. A moment that differs refutes one, and several that agree support it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from random import Random
@@ -22,6 +20,7 @@ from numeric.errors import Divergent, Unsupported
 from numeric.probability.polynomials import TERM_BUDGET, TooLong
 from numeric.samplers import tabulate
 from numeric.values import Value, dimensions, entries, from_entries, from_exact, multiply, subtract, transpose
+lazy from numeric.probability import sampling
 
 ENOUGH_MOMENTS = 3
 _ORDINALS = {3: "third", 4: "fourth"}
@@ -179,8 +178,6 @@ def _compared(evaluator: Evaluator, left: _Side, right: _Side) -> Comparison:
 
 
 def _by_sampling(evaluator: Evaluator, left: _Side, right: _Side) -> Comparison:
-    from numeric.probability import sampling
-
     sampler = sampling.Sampler(evaluator.arithmetic, seed=0)
     with sampling.quietly():
         scopes = (Realisation(evaluator.arithmetic, sampler).scope(evaluator, side.over) for side in (left, right))

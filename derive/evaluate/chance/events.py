@@ -1,10 +1,7 @@
 """Whether a relation between random quantities holds: as an exact indicator, or draw by draw."""
 
-from __future__ import annotations
-
 from functools import reduce
 from math import prod
-from typing import TYPE_CHECKING
 
 from derive.evaluate.evaluator import Evaluator
 from derive.tree import LOEWNER_ORDERS, Expr, Relation, Sign, bare
@@ -13,9 +10,7 @@ from numeric.errors import Unsupported
 from numeric.probability.noise import Ring
 from numeric.probability.polynomials import Constant
 from numeric.values import ONE, ZERO, Scalar, entries, subtract
-
-if TYPE_CHECKING:
-    from numeric.probability.sampling import Array, Sampler
+lazy from numeric.probability.sampling import Array, Sampler
 
 _ASCENDING = (Sign.LESS, Sign.AT_MOST, Sign.PRECEDES, Sign.PRECEDES_OR_EQUAL)
 _STRICT = (Sign.LESS, Sign.GREATER, Sign.PRECEDES, Sign.SUCCEEDS)

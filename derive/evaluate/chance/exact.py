@@ -1,10 +1,8 @@
 """One attempt at an average in a ring of random scalars, outcome by outcome for the symbols that are enumerated."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -20,9 +18,7 @@ from numeric.probability.laws import Binomial, ScalarLaw
 from numeric.probability.means import mean
 from numeric.probability.noise import Noise, Ring
 from numeric.values import ONE, ZERO, Scalar, Value, add, as_integer, divide, entries, is_zero, map_entries, sign
-
-if TYPE_CHECKING:
-    from derive.evaluate.chance.designs import Design
+lazy from derive.evaluate.chance.designs import Design
 
 MAX_OUTCOMES = 1024
 

@@ -1,7 +1,5 @@
 """Bayes' rule, for a condition that observes a symbol whose law has random parameters."""
 
-from __future__ import annotations
-
 from math import prod
 
 from derive.evaluate.chance import stand_ins

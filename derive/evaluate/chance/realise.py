@@ -1,7 +1,5 @@
 """Builds each random symbol from independent variables, whatever gives those: a ring, a sampler or small numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Protocol
 

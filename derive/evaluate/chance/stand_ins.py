@@ -4,12 +4,9 @@ It is a function of the point: of `LAW_CHOICE`, of the declared moments, and of 
 has one, which is always among the outcomes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mat
 
@@ -27,9 +24,7 @@ from numeric.probability.finite import FiniteLaw, Outcomes, matching_law, possib
 from numeric.probability.gaussian import factored
 from numeric.values import ZERO, Scalar, Value, entries, rows_of
 from numeric.values import Rows as Table
-
-if TYPE_CHECKING:
-    from derive.model.claims import Goal
+lazy from derive.model.claims import Goal
 
 LAW_CHOICE = Symbol("choice of laws", properties=Property.INTEGER)
 ATTEMPTS = 24
@@ -236,7 +231,7 @@ def describe_laws(relation: Relation, point: Point) -> tuple[tuple[str, str], ..
             each = "each row of " if has_rows(group[0]) else "each " if group[0].count else ""
             try:
                 words = _in_words(evaluator, group)
-            except (Undefined, Unsupported):
+            except Undefined, Unsupported:
                 words = "any with the declared moments"
             rows.append((f"law of {each}{_listed([symbol.name for symbol in group])}", words))
     return tuple(rows)
@@ -245,7 +240,7 @@ def describe_laws(relation: Relation, point: Point) -> tuple[tuple[str, str], ..
 def _depends_on_laws(relation: Relation, point: Point) -> bool:
     try:
         compare(relation, {symbol: value for symbol, value in point.items() if symbol != LAW_CHOICE}, 15)
-    except (Undefined, Unsupported):
+    except Undefined, Unsupported:
         return True
     return False
 

@@ -1,7 +1,5 @@
 """Exact values that a random symbol can take."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from random import Random
 
@@ -87,7 +85,7 @@ def in_support(symbol: Symbol, point: Point) -> bool:
         try:
             require_valid(evaluator, law)
             return _can_give(evaluator, law, stand_ins.as_draws(symbol, evaluator.value(symbol)))
-        except (Undefined, Unsupported):
+        except Undefined, Unsupported:
             return False
 
 

@@ -4,8 +4,6 @@ A fact is a matrix that is zero. A certificate is a sum of `factor · left · fa
 each factor is defined. The search proposes such sums; this module expands them itself and subtracts them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """Rational functions of numbered atoms, in lowest terms, so that zero is decided by representation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, reduce
 

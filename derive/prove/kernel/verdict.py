@@ -1,7 +1,5 @@
 """The one place that makes a `Proof`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,6 +14,9 @@ from derive.prove.rules.equality import vanishes
 from derive.prove.rules.translate import Translator
 from derive.prove.rules.world import World
 from derive.tree import Relation, Sign
+lazy from derive.prove.rules.consistency import require_consistent
+lazy from derive.prove.rules.laws import has_law
+lazy from derive.prove.rules.orders import holds
 
 
 class Unproved(NamedTuple):
@@ -52,8 +53,6 @@ def check(goal: Goal, searcher: Callable[[Facts], Search], method: Method, expla
                 world.steps = 0  # the budget starts afresh for the report
                 proof = Proof(*report.leaned_on(world), report.steps(world, goal.relation, sides) if explain else ())
                 if goal.assumptions:
-                    from derive.prove.rules.consistency import require_consistent
-
                     require_consistent(world)
                 return proof
             if known == (len(world.facts), len(world.signs.known), len(world.regular)):
@@ -72,8 +71,6 @@ def _established(world: World, relation: Relation) -> tuple[Matrix, ...] | None:
     """The normal forms of the sides, if the relation is shown to hold."""
     translator = Translator(world)
     if relation.sign is Sign.DISTRIBUTED:
-        from derive.prove.rules.laws import has_law
-
         return () if has_law(translator, relation) else None
     sides = translator.value(relation.left), translator.value(relation.right)
     difference = margin(relation, *sides)
@@ -81,6 +78,4 @@ def _established(world: World, relation: Relation) -> tuple[Matrix, ...] | None:
         return sides
     if relation.sign is Sign.EQUAL and not (difference.is_scalar and (world.unsolved or world.signs.loose)):
         return None
-    from derive.prove.rules.orders import holds
-
     return sides if holds(world, difference, relation.sign, relation.sign in STRICT) else None

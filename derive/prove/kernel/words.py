@@ -4,8 +4,6 @@ A letter is one character and a word a string. A row times a column is a scalar,
 trace atom in the coefficient. Every atom stands for a value that is defined wherever the claim is.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from derive.prove.kernel.errors import Abandoned

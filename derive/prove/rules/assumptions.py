@@ -1,7 +1,5 @@
 """Taking in the assumptions of a goal."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from derive import tree
@@ -14,6 +12,7 @@ from derive.prove.rules.signs import NONNEGATIVE, NONZERO, POSITIVE
 from derive.prove.rules.translate import Translator
 from derive.prove.rules.world import Declared, World
 from derive.tree import Property, Relation, Sign, Symbol
+lazy from derive.prove.rules.structure import blocks_of
 
 STRICT = (Sign.LESS, Sign.GREATER, Sign.PRECEDES, Sign.SUCCEEDS)
 _RISING = (Sign.LESS, Sign.AT_MOST, Sign.PRECEDES, Sign.PRECEDES_OR_EQUAL)
@@ -172,8 +171,6 @@ def _equation(world: World, value: Matrix, source: Relation) -> None:
     world.add_fact(value, source)
     words = [word for word in value.terms if word]
     if any(size in world.cuts for size in value.shape):
-        from derive.prove.rules.structure import blocks_of
-
         for block in blocks_of(world, value):
             world.add_fact(block, source)
     if len(words) == 1 and world.is_nonzero(value.terms[word := words[0]]):

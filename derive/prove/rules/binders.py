@@ -1,11 +1,8 @@
 """Translating the nodes that bind a variable."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 from operator import mul
-from typing import TYPE_CHECKING
 
 from derive import tree
 from derive.prove.kernel.errors import Stuck
@@ -20,10 +17,14 @@ from derive.prove.rules.symbols import declare
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise
 from derive.tree import Expr, FoldKind, LawKind, Property, Symbol
-
-if TYPE_CHECKING:
-    from derive.prove.rules.translate import Translator
-
+lazy from derive.prove.rules import sums
+lazy from derive.prove.rules.calculus import derivative
+lazy from derive.prove.rules.integrals import integral
+lazy from derive.prove.rules.limits import limit
+lazy from derive.prove.rules.optima import optimum
+lazy from derive.prove.rules.structure import unit
+lazy from derive.prove.rules.sums import infinity
+lazy from derive.prove.rules.translate import Translator
 
 _VERBS = (
     (tree.Derivative, "Reading off the derivative"),
@@ -69,8 +70,6 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
         case tree.Limit():
             return _limit(translator, node)
         case tree.Optimum():
-            from derive.prove.rules.optima import optimum
-
             symbol, count = node.variable, len(world.atoms)
             variable = world.variable(
                 (symbol, "optimum", len(world.guards)),
@@ -81,17 +80,11 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
                 declare(world, variable, symbol, symbol.properties)
             with world.guarding(variable.code):
                 return optimum(world, body(variable.value), variable, symbol.properties, node.kind)
-    from derive.prove.rules import sums
-
     if isinstance(node, tree.Stack):
-        from derive.prove.rules.structure import unit
-
         return sums.over_size(world, node.count, lambda index: unit(world, node.count, index) * body(index))
     assert isinstance(node, tree.Integral | tree.Fold)
     low, high = _end(translator, node.low), _end(translator, node.high)
     if isinstance(node, tree.Integral):
-        from derive.prove.rules.integrals import integral
-
         return integral(world, low, high, body)
     endless = high == sums.infinity(world)
     if sums.is_infinite(world, low) or (sums.is_infinite(world, high) and not (endless and node.kind is FoldKind.SUM)):
@@ -117,8 +110,6 @@ def _infinite_side(node: Expr) -> int:
 
 def _end(translator: Translator, node: Expr) -> Scalar:
     if side := _infinite_side(node):
-        from derive.prove.rules.sums import infinity
-
         return infinity(translator.world) * side
     return translator.tidy(node).scalar
 
@@ -130,8 +121,6 @@ def _held_fixed(translator: Translator, node: tree.Derivative) -> dict[Symbol, M
 
 
 def _derivative(translator: Translator, node: tree.Derivative) -> Matrix:
-    from derive.prove.rules.calculus import derivative
-
     world, point = translator.world, translator.tidy(node.point)
     variable = world.fresh(node.variable, shape=node.variable.shape)
     value = translator.binding({**_held_fixed(translator, node), node.variable: variable.value}).tidy(node.body)
@@ -143,8 +132,6 @@ def _derivative(translator: Translator, node: tree.Derivative) -> Matrix:
 
 
 def _limit(translator: Translator, node: tree.Limit) -> Matrix:
-    from derive.prove.rules.limits import limit
-
     world, symbol = translator.world, node.variable
     side = _infinite_side(node.target)
     target = None if side else _end(translator, node.target)

@@ -1,7 +1,5 @@
 """Inverses and determinants of matrices that are written out, partitioned, diagonal, or Kronecker products."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from derive.prove.kernel.scalars import ONE, Scalar

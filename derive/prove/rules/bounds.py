@@ -1,7 +1,5 @@
 """Classical inequalities between the atoms of a goal. Each gives a value that is nonnegative."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
 from itertools import product
@@ -19,6 +17,8 @@ from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Order, World
 from derive.tree import NormKind
+lazy from derive.prove.rules.moments import average
+lazy from derive.prove.rules.sums import opened
 
 Bound = tuple[Scalar, Hashable]
 
@@ -49,8 +49,6 @@ def _add(world: World, order: Order) -> None:
 
 def _jensen_floor(world: World, mean: Atom) -> Matrix | None:
     """E[W⁻¹] ⪰ E[W]⁻¹ for positive definite W."""
-    from derive.prove.rules.moments import average
-
     core = mean.arguments[1]
     if len(core.atoms) == 1 and (atom := core.atoms[0]).kind == "inverse" and core == atom.value:
         centre = average(world, atom.arguments[0], [world.noises[a.code] for a in bound_by(world, mean)])
@@ -201,8 +199,6 @@ def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: li
         count = ONE if middle.kind == "mean" else middle.arguments[3].scalar - middle.arguments[2].scalar + 1
         totals = [(ONE, count), *((atom.arguments[1].scalar, atom.value.scalar) for atom in family)]
         if middle.kind == "sum":
-            from derive.prove.rules.sums import opened
-
             square = tidied(world, middle.arguments[1] * middle.arguments[1]).scalar
             totals.append((square, opened(world, middle, lambda body: body * body).scalar))
         totals = [(body, total) for body, total in totals if world.signs.shows(body, NONNEGATIVE)]

@@ -1,7 +1,5 @@
 """Differentials of normal forms, and the gradients, Jacobians and Hessians that they give."""
 
-from __future__ import annotations
-
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
@@ -16,6 +14,7 @@ from derive.prove.rules.substitution import applied, substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise, World
 from derive.tree import Function, LawKind, Symbol
+lazy from derive.prove.rules.sums import opened
 
 
 class Differential:
@@ -79,8 +78,6 @@ class Differential:
                 ]
                 return sum((applied(world, atom, parts, False) for parts in changed), world.lift(ZERO, atom.shape))
             case "sum" if self.variable.code not in arguments[0].free:
-                from derive.prove.rules.sums import opened
-
                 return opened(world, atom, self.matrix)
             case "power":
                 return world.lift(self._of_power(atom))

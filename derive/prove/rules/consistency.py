@@ -3,8 +3,6 @@
 This is a guard, not a decision: it finds those that rewriting, signs and Z3 can see.
 """
 
-from __future__ import annotations
-
 from itertools import islice, product
 
 from flint import fmpq
@@ -16,6 +14,7 @@ from derive.prove.rules.equality import remainder_of
 from derive.prove.rules.signs import NONNEGATIVE, NOUGHT, POSITIVE, of_number
 from derive.prove.rules.world import World
 from derive.tree import Property, Relation
+lazy from derive.prove.rules.smt import is_contradictory
 
 _TRIAL_VALUES = [Scalar.of(fmpq(*value)) for value in ((1, 1), (1, 2), (100, 1), (1, 100), (2, 1), (-1, 1))]
 MAX_TRIALS = 300
@@ -34,8 +33,6 @@ def require_consistent(world: World) -> None:
         clash |= not matrix_signs(world, world.reduced(order.matrix)) & (POSITIVE if order.strict else NONNEGATIVE)
     constraints = [*world.signs.loose, *((equation, NOUGHT) for equation in world.unsolved)]
     if constraints and not clash and not _has_witness(world, constraints):
-        from derive.prove.rules.smt import is_contradictory
-
         clash = is_contradictory(world, constraints)
     if clash:
         raise Abandoned("the assumptions contradict each other")

@@ -1,7 +1,5 @@
 """Rank and definiteness that show in the form of a matrix, and the signs of atoms that follow."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 from derive.prove.kernel.scalars import ONE, Scalar

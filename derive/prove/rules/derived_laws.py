@@ -1,7 +1,5 @@
 """Ratios of independent χ² and Gaussian variables, and sums of counts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored

@@ -1,9 +1,5 @@
 """Nodes that speak of entries and blocks."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from derive import tree
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, Scalar
@@ -14,9 +10,7 @@ from derive.prove.rules.structure import blocks, entries, explicit_size, kroneck
 from derive.prove.rules.sums import by_rows, over_size
 from derive.prove.rules.world import World
 from derive.tree import Expr, NormKind, Operator, Property, Size, Symbol
-
-if TYPE_CHECKING:
-    from derive.prove.rules.translate import Translator
+lazy from derive.prove.rules.translate import Translator
 
 
 def structured_value(translator: Translator, node: Expr) -> Matrix:

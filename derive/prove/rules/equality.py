@@ -1,7 +1,5 @@
 """Showing that a normal form is zero."""
 
-from __future__ import annotations
-
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ZERO, Scalar
 from derive.prove.kernel.words import Matrix

@@ -1,7 +1,5 @@
 """The other functions of scalars."""
 
-from __future__ import annotations
-
 from math import factorial
 
 from flint import fmpq

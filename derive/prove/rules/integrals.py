@@ -1,7 +1,5 @@
 """Definite integrals of powers, exponentials and logarithms of the variable."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import comb, prod
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Claims about laws. Noises that a rule does not use are held fixed; the law found must not depend on them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from derive import tree
@@ -24,6 +22,7 @@ from derive.prove.rules.translate import Translator
 from derive.prove.rules.wishart import gram_of, inverse_letter
 from derive.prove.rules.world import Noise, World
 from derive.tree import Expr, LawKind, Relation
+lazy from derive.prove.rules.derived_laws import has_derived_law
 
 
 def has_law(translator: Translator, relation: Relation) -> bool:
@@ -69,8 +68,6 @@ def has_law(translator: Translator, relation: Relation) -> bool:
         return is_chi_squared(world, value.scalar, noises, numbers[0], sum(numbers[1:], ZERO))
     if gamma := gamma_parameters(law.kind, numbers):
         return is_chi_squared(world, value.scalar * gamma[1] * 2, noises, gamma[0] * 2, ZERO)
-    from derive.prove.rules.derived_laws import has_derived_law
-
     return has_derived_law(world, value.scalar, noises, law.kind, numbers)
 
 

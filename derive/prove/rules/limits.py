@@ -1,7 +1,5 @@
 """Limits, by continuity and l'Hôpital's rule, as a positive variable t falls to zero."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from derive.prove.kernel.errors import Stuck

@@ -1,7 +1,5 @@
 """What sums, integrals and means share: taking constants out, and joining the places where a letter occurs."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping

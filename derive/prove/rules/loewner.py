@@ -1,7 +1,5 @@
 """Showing that a matrix is positive semidefinite or definite, by taking away matrices that are."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
@@ -17,6 +15,8 @@ from derive.prove.rules.spectral import has_spectrum
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 from derive.tree import ONE as UNIT_SIZE
+lazy from derive.prove.rules.blocks import pivots
+lazy from derive.prove.rules.orders import shown
 
 MAX_TERMS = 16
 MAX_DEPTH = 3
@@ -26,8 +26,6 @@ MAX_BRANCHES = 4
 def is_definite(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
     """Whether the matrix is symmetric, with eigenvalues of the wanted signs."""
     if matrix.is_scalar:
-        from derive.prove.rules.orders import shown
-
         return shown(world, matrix.scalar, wanted)
     note_derived_orders(world, matrix)
     if _plainly(world, matrix, wanted) or _by_subtracting(world, matrix, wanted, MAX_DEPTH):
@@ -48,8 +46,6 @@ def is_definite(world: World, matrix: Matrix, wanted: int, solver: bool = False)
 
 
 def _by_schur(world: World, matrix: Matrix, wanted: int) -> bool:
-    from derive.prove.rules.blocks import pivots
-
     for first, second in pivots(world, matrix) if is_symmetric(world, matrix) else ():
         pivot, corner, rest = (
             tidied(world, a.T * matrix * b) for a, b in ((first, first), (first, second), (second, second))

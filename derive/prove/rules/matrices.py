@@ -1,7 +1,5 @@
 """Inverses and determinants."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 
 from flint import fmpq
@@ -15,6 +13,7 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
 from derive.tree import ONE as UNIT_SIZE
 from derive.tree import Property
+lazy from derive.prove.rules.blocks import structured_determinant, structured_inverse
 
 MAX_RANK = 3
 Grid = list[list[Scalar]]
@@ -137,11 +136,8 @@ def _inverse(world: World, matrix: Matrix) -> Matrix:
             return argument_of(world, word)
         if len(word) == 1 and world.has(word, Property.ORTHOGONAL):
             return matrix.T
-    if _is_structured(matrix):
-        from derive.prove.rules.blocks import structured_inverse
-
-        if (result := structured_inverse(world, matrix)) is not None:
-            return result
+    if _is_structured(matrix) and (result := structured_inverse(world, matrix)) is not None:
+        return result
     if turned := unconjugated(world, matrix):
         return turned[0] * inverse(world, turned[1], True) * turned[2]
     base, outer = _low_rank(world, matrix)
@@ -178,11 +174,9 @@ def _determinant(world: World, matrix: Matrix) -> Scalar:
             return power(world, determinant(world, atom.arguments[0]), Scalar.of(exponent), True)
     if len(matrix.terms) == 1 == len(word) and (atom := world.letters[word]).kind == "iterate":
         return power(world, determinant(world, atom.arguments[0]), atom.arguments[1].scalar)
-    if _is_structured(matrix) or (world.entrywise and is_triangular(world, matrix)):
-        from derive.prove.rules.blocks import structured_determinant
-
-        if (result := structured_determinant(world, matrix)) is not None:
-            return result
+    structured = _is_structured(matrix) or (world.entrywise and is_triangular(world, matrix))
+    if structured and (result := structured_determinant(world, matrix)) is not None:
+        return result
     if turned := unconjugated(world, matrix):
         return determinant(world, turned[1])
     if (result := _by_low_rank(world, matrix)) is not None:

@@ -1,7 +1,5 @@
 """Powers, roots, pseudo-inverses, ranks, extreme eigenvalues and norms of matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 from flint import fmpq
@@ -22,6 +20,7 @@ from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
 from derive.tree import NormKind, Property
+lazy from derive.prove.rules.structure import kronecker
 
 MAX_POWER = 64
 
@@ -110,8 +109,6 @@ def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
         return world.atom("pseudoinverse", matrix).value
     world.cite(Theorem.PENROSE)
     if factors := kronecker_factors(world, matrix):
-        from derive.prove.rules.structure import kronecker
-
         return kronecker(world, *(pseudoinverse(world, factor) for factor in factors))
     if (
         len(word := min(matrix.terms)) == len(matrix.terms) == 1

@@ -4,8 +4,6 @@ A mean that no rule works out stays as an atom. If the whole is integrable and s
 for the value of a positive linear extension; closed forms are only given to terms that are shown to be integrable.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from derive.prove.kernel.errors import Stuck
@@ -28,6 +26,8 @@ from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise, World
 from derive.tree import LawKind
+lazy from derive.prove.rules.reductions import special_mean
+lazy from derive.prove.rules.sums import inner_sum, opened
 
 
 def average(world: World, value: Matrix, noises: Sequence[Noise], defined: bool = False) -> Matrix:
@@ -72,11 +72,9 @@ def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool
         if core.free.isdisjoint(codes):
             return core
         noise = group[0]
-        if any(atom.kind == "sum" for atom in core.atoms):
-            from derive.prove.rules.sums import inner_sum, opened
-
-            if inner := next(filter(None, (inner_sum(world, core, code) for code in codes)), None):
-                return opened(world, inner[0], lambda body: average(world, inner[1](body), group))
+        has_sums = any(atom.kind == "sum" for atom in core.atoms)
+        if has_sums and (inner := next(filter(None, (inner_sum(world, core, code) for code in codes)), None)):
+            return opened(world, inner[0], lambda body: average(world, inner[1](body), group))
         result = None
         if noise.kind is LawKind.NORMAL:
             if (result := _paired(world, core, noise)) is not None and noise.atom.code in world.noises:
@@ -84,8 +82,6 @@ def _average_over(world: World, value: Matrix, group: list[Noise], defined: bool
         elif noise.kind is LawKind.MOMENTS:
             result = _two_moments(world, core, noise)
         if result is None and noise.kind is not LawKind.ANY and noise.atom.code in world.noises:
-            from derive.prove.rules.reductions import special_mean
-
             result = special_mean(world, core, noise, is_alone())
         if result is None and noise.atom.code not in world.noises:
             raise Stuck("a differential could not be written as a gradient")

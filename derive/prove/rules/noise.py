@@ -1,7 +1,5 @@
 """Binding random symbols to variables, with what their laws say."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.prove.kernel.errors import Stuck
@@ -13,6 +11,8 @@ from derive.prove.rules.symbols import declare, properties_of
 from derive.prove.rules.world import Noise, World
 from derive.tree import ONE as UNIT_SIZE
 from derive.tree import Law, LawKind, Property, Rows, Shape, Symbol, expectation
+lazy from derive.prove.rules.scalar_laws import moment
+lazy from derive.prove.rules.structure import ones
 
 _MATRIX_LAWS = (LawKind.NORMAL, LawKind.MATRIX_NORMAL, LawKind.MOMENTS, LawKind.SECOND_MOMENT, LawKind.WISHART)
 
@@ -55,8 +55,6 @@ def _two_moments(world: World, symbol: Symbol, law: Law, parameters: list[Matrix
         draw = expectation(Symbol(symbol.name, law.shape, law=law, copy=symbol.copy))
         mean = world.atom("unknown", *parameters, label=draw, shape=law.shape).value
         return mean, parameters[0] - mean * mean.T
-    from derive.prove.rules.scalar_laws import moment
-
     first, second = (moment(world, law.kind, [p.scalar for p in parameters], order) for order in (1, 2))
     return world.lift(first), world.lift(second - first * first)
 
@@ -81,8 +79,6 @@ def bound_noise(
         if isinstance(symbol.law, Rows):
             sides = [world.identity(shape.rows), spread]
             if centre:
-                from derive.prove.rules.structure import ones
-
                 mean = ones(world, shape.rows) * centre.T
         else:
             mean = centre

@@ -1,7 +1,5 @@
 """Minimisers of convex quadratics, and of scalar functions whose derivative changes sign once."""
 
-from __future__ import annotations
-
 from flint import fmpq
 
 from derive.prove.kernel.errors import Stuck

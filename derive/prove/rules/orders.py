@@ -1,7 +1,5 @@
 """Inequalities. Each rule replaces the margin by something that is no larger; cheap rules go first, and Z3 last."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from derive.prove.kernel.errors import Stuck
@@ -15,6 +13,11 @@ from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, 
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 from derive.tree import Sign
+lazy from derive.prove.rules.bounds import bounds_among
+lazy from derive.prove.rules.loewner import is_definite
+lazy from derive.prove.rules.smt import follows
+lazy from derive.prove.rules.spectral import spectral_floors
+lazy from derive.prove.rules.tails import tail_bounds
 
 MAX_DEPTH = 4
 MAX_SQUARED = 12
@@ -30,8 +33,6 @@ def holds(world: World, margin: Matrix, sign: Sign, strict: bool) -> bool:
 
 
 def _is_definite(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
-    from derive.prove.rules.loewner import is_definite
-
     return is_definite(world, matrix, wanted, solver)
 
 
@@ -73,8 +74,6 @@ def shown(world: World, value: Scalar, wanted: int, depth: int = MAX_DEPTH) -> b
 
 
 def by_solver(world: World, value: Scalar, wanted: int) -> bool:
-    from derive.prove.rules.smt import follows
-
     value = tidied(world, world.lift(value)).scalar
     if follows(world, value, wanted):
         return True
@@ -91,8 +90,6 @@ def by_solver(world: World, value: Scalar, wanted: int) -> bool:
 def _by_tail_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
     for atom in (world.atoms[code] for code in value.atoms):
         if atom.kind == "probability" and (line := value.linear_in(atom.code)):
-            from derive.prove.rules.tails import tail_bounds
-
             if world.signs.shows(line[0], NONPOSITIVE):
                 yield from (line[1] + line[0] * bound for bound in tail_bounds(world, atom, 1))
             elif world.signs.shows(line[0], NONNEGATIVE):
@@ -121,8 +118,6 @@ def _by_bound(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
     if world.norms or any(
         world.atoms[code].kind not in ("symbol", "power", "exp", "log", "variable") for code in value.atoms
     ):
-        from derive.prove.rules.bounds import bounds_among
-
         for bound, source in bounds_among(world, world.lift(value).atoms):
             for ratio in _ratios(world, value, bound):
                 if world.signs.shows(ratio, NONNEGATIVE) and evident(
@@ -155,8 +150,6 @@ def _by_eigenvalue(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]
 
 def _by_spectrum(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
     if any(world.atoms[code].kind == "trace" for code in value.atoms):
-        from derive.prove.rules.spectral import spectral_floors
-
         yield from spectral_floors(world, value)
 
 

@@ -4,14 +4,13 @@ The atom `power` is a root of a nonnegative base, or a power of a base whose sig
 logarithm of an absolute value, so that splitting a product needs no signs.
 """
 
-from __future__ import annotations
-
 from flint import fmpq, fmpz
 
 from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar, factored, powers
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
 from derive.prove.rules.world import Condition, World
+lazy from derive.prove.rules.sums import log_of_product
 
 HALF = fmpq(1, 2)
 MAX_SPLIT = 64
@@ -62,8 +61,6 @@ def log_abs(world: World, value: Scalar, given: Condition | bool = False) -> Sca
         if atom and atom.kind == "exp":
             total += atom.arguments[0].scalar * exponent
         elif atom and atom.kind == "product":
-            from derive.prove.rules.sums import log_of_product
-
             total += log_of_product(world, atom) * exponent
         elif atom and atom.kind == "power" and world.is_nonzero(atom.arguments[0].scalar):
             total += log_abs(world, atom.arguments[0].scalar) * atom.arguments[1].scalar * exponent

@@ -1,7 +1,5 @@
 """Means that are not of polynomials: each rule reduces one to the mean under a simpler law."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from derive.prove.kernel.errors import Stuck
@@ -20,6 +18,9 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.wishart import wishart_mean
 from derive.prove.rules.world import Condition, Noise, World
 from derive.tree import Law, LawKind, Symbol, number
+lazy from derive.prove.rules.laws import is_chi_squared
+lazy from derive.prove.rules.scalar_laws import scalar_mean
+lazy from derive.prove.rules.structure import kronecker, vec
 
 
 def special_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
@@ -34,8 +35,6 @@ def special_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matri
 def _scalar(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
     if noise.atom.letter or noise.kind in (LawKind.NORMAL, LawKind.MOMENTS):
         return None
-    from derive.prove.rules.scalar_laws import scalar_mean
-
     return scalar_mean(world, core, noise, alone)
 
 
@@ -85,8 +84,6 @@ def _of_product(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix
     """The mean passes into vec, and into a Kronecker product of columns or with one constant factor."""
     if len(word := min(core.terms)) != 1 or (atom := world.letters[word]).kind not in ("vec", "kronecker"):
         return None
-    from derive.prove.rules.structure import kronecker, vec
-
     first, last = atom.arguments[0] * core.terms[word], atom.arguments[-1]
     if atom.kind == "vec" or atom.shape.is_column:
         mean = vec(world, average(world, first if atom.kind == "vec" else last * first.T, [noise]))
@@ -104,8 +101,6 @@ def _of_chi_squared(world: World, core: Matrix, noise: Noise, alone: bool) -> Ma
     factors = factored(core.scalar)[1] if core.is_scalar and noise.kind is LawKind.NORMAL else ()
     if len(factors) != 1 or factors[0][1] > 0 or degrees(world, form := world.lift(factors[0][0]), [noise.atom]) != {2}:
         return None
-    from derive.prove.rules.laws import is_chi_squared
-
     mean = average(world, form, [noise]).scalar
     scale = world.divide(average(world, form * form, [noise]).scalar - mean * mean, mean * 2)
     freedom = world.divide(mean, scale)

@@ -1,7 +1,5 @@
 """Moments of the usual scalar laws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import comb, factorial
 

@@ -1,7 +1,5 @@
 """Geometric, exponential and binomial series, with a polynomial factor."""
 
-from __future__ import annotations
-
 from math import comb, factorial
 
 from flint import fmpq, fmpz

@@ -1,17 +1,13 @@
 """Cheap reasoning about signs. A set of possible signs is a bit mask."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from derive.prove.kernel.errors import Abandoned
 from derive.prove.kernel.scalars import Scalar, factored
-
-if TYPE_CHECKING:
-    from derive.prove.rules.world import World
+lazy from derive.prove.rules.definite import atom_signs, note_nonzero
+lazy from derive.prove.rules.world import World
 
 NEGATIVE, NOUGHT, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = NEGATIVE | NOUGHT, NEGATIVE | POSITIVE, NOUGHT | POSITIVE, 7
@@ -95,8 +91,6 @@ class Signs:
 
     def _work_out(self, value: Scalar) -> int:
         if value.is_term and value == Scalar.atom(value.atoms[0]):
-            from derive.prove.rules.definite import atom_signs
-
             signs = self._lookup(value)
             if signs not in (POSITIVE, NEGATIVE):
                 signs &= atom_signs(self.world, self.world.atoms[value.atoms[0]])
@@ -193,8 +187,6 @@ class Signs:
             self.known[value] = known & signs, earlier + sources
             self.forget()
             if value.is_term and not signs & NOUGHT:
-                from derive.prove.rules.definite import note_nonzero
-
                 note_nonzero(self.world, self.world.atoms[value.atoms[0]])
 
     def _shift(self, value: Scalar, signs: int, sources: tuple[Hashable, ...]) -> bool:

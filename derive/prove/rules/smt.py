@@ -1,7 +1,5 @@
 """Scalar inequalities by Z3, which is trusted. Atoms are real unknowns, tied together by what is known of them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 

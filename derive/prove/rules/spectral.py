@@ -1,7 +1,5 @@
 """Functions of one symmetric matrix, which are bounded through a typical eigenvalue μ."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
@@ -14,6 +12,7 @@ from derive.prove.rules.powers import merged, power, unmerged
 from derive.prove.rules.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
+lazy from derive.prove.rules.orders import by_solver, evident
 
 MAX_COMBINATIONS = 12
 
@@ -103,8 +102,6 @@ def _sandwich(spectrum: Spectrum, word: str) -> tuple[str, Scalar] | None:
 
 def has_spectrum(world: World, matrix: Matrix, wanted: int, solver: bool = False) -> bool:
     """Whether the matrix is a sum of terms Xᵀ f(S) X in which each f has the wanted signs."""
-    from derive.prove.rules.orders import by_solver, evident
-
     for base in _bases(world, matrix.terms):
         spectrum = Spectrum(world, base)
         groups: dict[str, Scalar] = {}
@@ -130,8 +127,6 @@ def has_spectrum(world: World, matrix: Matrix, wanted: int, solver: bool = False
 
 def spectral_floors(world: World, value: Scalar) -> Iterator[Scalar]:
     """Lower bounds for a value that is linear in traces tr(Xᵀ f(S) X), from lines below each f."""
-    from derive.prove.rules.orders import evident
-
     words = {code: str(world.atoms[code].label) for code in value.atoms if world.atoms[code].kind == "trace"}
     words = {code: w for code, w in words.items() if any(world.letters[a].kind in ("inverse", "root") for a in w)}
     for base in _bases(world, words.values())[:2]:

@@ -3,8 +3,6 @@
 A `part` is some consecutive columns of the identity, so entries, rows and blocks are all products with parts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
@@ -15,6 +13,7 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 from derive.tree import ONE as UNIT_SIZE
 from derive.tree import Property, Shape, Size
+lazy from derive.prove.rules.sums import opened
 
 MAX_EXPLICIT = 8
 
@@ -176,8 +175,6 @@ def _fuse_ordered(world: World, left: str, right: str) -> Matrix | None:
 
 def _into_sum(world: World, left: str, right: str) -> Matrix:
     """Take a neighbour into a sum. If it fuses with nothing there, it comes out again and stays out."""
-    from derive.prove.rules.sums import opened
-
     first, second = world.letters[left], world.letters[right]
     world.opening.add(left + right)
     try:
@@ -191,8 +188,6 @@ def _into_sum(world: World, left: str, right: str) -> Matrix:
 def structured_trace(world: World, word: str) -> Scalar | None:
     at = next((at for at, letter in enumerate(word) if world.letters[letter].kind == "sum"), 0)
     if (atom := world.letters[word[at]]).kind == "sum":
-        from derive.prove.rules.sums import opened
-
         rest = world.word(word[at + 1 :] + word[:at])
         rest = rest if word[at] == atom.letter else rest.T
         return opened(world, atom, lambda body: world.lift(world.trace(body * rest))).scalar

@@ -1,7 +1,5 @@
 """Putting values in place of bound variables in a normal form."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from flint import fmpq
@@ -15,6 +13,9 @@ from derive.prove.rules.powers import exp, log_abs, power, tidied
 from derive.prove.rules.symbols import free_symbol
 from derive.prove.rules.world import World
 from derive.tree import Function, Symbol
+lazy from derive.prove.rules import structure
+lazy from derive.prove.rules.moments import averaged_again
+lazy from derive.prove.rules.sums import rebound
 
 
 def substituted(world: World, value: Matrix, values: Mapping[int, Matrix], given: bool = False) -> Matrix:
@@ -60,12 +61,8 @@ class Substitution:
         if atom.kind == "trace":
             return world.lift(world.trace(self.word(str(atom.label))))
         if atom.kind in ("sum", "integral", "product"):
-            from derive.prove.rules.sums import rebound
-
             return rebound(world, atom, self.values, self.given)
         if atom.kind == "mean":
-            from derive.prove.rules.moments import averaged_again
-
             return averaged_again(world, atom, self.values, self.given)
         return applied(world, atom, [tidied(world, self.matrix(part)) for part in atom.arguments], self.given)
 
@@ -87,8 +84,6 @@ def applied(world: World, atom: Atom, arguments: list[Matrix], given: bool) -> M
         case "opaque" if given:
             return world.atom(atom.kind, *arguments, label=label, shape=atom.shape).value
         case "part" | "kronecker" | "vec":
-            from derive.prove.rules import structure
-
             if atom.kind == "kronecker":
                 return structure.kronecker(world, *arguments)
             if atom.kind == "vec":

@@ -4,8 +4,6 @@ Sums and integrals are split into terms. If the whole converges and a term does 
 value of a linear extension; closed forms are only given to terms that are shown to converge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -23,6 +21,8 @@ from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import World
 from derive.tree import Size
+lazy from derive.prove.rules.integrals import integral
+lazy from derive.prove.rules.series import closed_series
 
 MAX_UNROLLED = 12
 RANGE_STEPS = 100
@@ -119,11 +119,11 @@ def _sum_of_core(world: World, index: Atom, core: Matrix) -> Matrix:
         for rule in (_power_sum, _contraction, _sifted):
             if (result := rule(world, index, core)) is not None:
                 return result
-    if core.is_scalar and any(world.atoms[code].kind in ("exp", "power", "gamma") for code in core.scalar.atoms):
-        from derive.prove.rules.series import closed_series
-
-        if (value := closed_series(world, index, core.scalar)) is not None:
-            return world.lift(value)
+    is_series = core.is_scalar and any(
+        world.atoms[code].kind in ("exp", "power", "gamma") for code in core.scalar.atoms
+    )
+    if is_series and (value := closed_series(world, index, core.scalar)) is not None:
+        return world.lift(value)
     if is_infinite(world, high - low):
         return remainder(world, "integral", index, core)
     return _in_first_order_seen(world, remainder(world, "sum", index, core), index, core)
@@ -266,8 +266,6 @@ def rebound(world: World, atom: Atom, values: Mapping[int, Matrix], given: bool)
         return world.lift(product(world, low, high, lambda index: image(index).scalar))
     if variable.code in world.integers:
         return summation(world, low, high, image)
-    from derive.prove.rules.integrals import integral
-
     return integral(world, low, high, image)
 
 

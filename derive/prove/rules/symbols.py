@@ -1,7 +1,5 @@
 """What a declaration says about an atom."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 from derive.prove.kernel.scalars import ONE

@@ -1,7 +1,5 @@
 """Upper bounds on P(D ≥ 0)."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 

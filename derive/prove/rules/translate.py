@@ -1,7 +1,5 @@
 """From a tree to its normal form. What the tree needs in order to be defined is assumed on the way, and recorded."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import reduce
 from operator import mul
@@ -19,6 +17,9 @@ from derive.prove.rules.powers import exp, power, tidied
 from derive.prove.rules.symbols import free_symbol
 from derive.prove.rules.world import Condition, World
 from derive.tree import Expr, Function, NormKind, Operator, Symbol
+lazy from derive.prove.rules.assumptions import replacement
+lazy from derive.prove.rules.binders import bound_value
+lazy from derive.prove.rules.entries import entrywise_operation, structured_value, vector_norm, written_out
 
 _DOMAINS = {Function.LOG: "#1 > 0", Function.SQRT: "#1 \\ge 0", Function.FACTORIAL: "#1 \\ge 0"}
 
@@ -97,22 +98,14 @@ class Translator:
             case tree.Member(family, index) if family not in self.values:
                 return free_symbol(world, family, self.tidy(index))
             case tree.Binder() | tree.Average():
-                from derive.prove.rules.binders import bound_value
-
                 return bound_value(self, node)
-        from derive.prove.rules.entries import structured_value
-
         return structured_value(self, node)
 
     def _free(self, symbol: Symbol) -> Matrix:
         world = self.world
         if symbol in world.replaced:
-            from derive.prove.rules.assumptions import replacement
-
             return replacement(world, symbol)
         if world.entrywise and not symbol.shape.is_scalar:
-            from derive.prove.rules.entries import written_out
-
             return written_out(world, symbol)
         return world.symbol(symbol)
 
@@ -144,8 +137,6 @@ class Translator:
         elif node.weight is not None:
             raise Stuck("only the Euclidean norm can have a weight")
         elif value.shape.is_vector:
-            from derive.prove.rules.entries import vector_norm
-
             size = vector_norm(world, value if value.shape.is_column else value.T, node.kind)
         else:
             size = matrix_functions.induced_norm(world, value, node.kind)
@@ -174,8 +165,6 @@ class Translator:
                 return world.lift(matrix_functions.rank(world, first))
             case Operator.PSEUDOINVERSE:
                 return matrix_functions.pseudoinverse(world, first)
-        from derive.prove.rules.entries import entrywise_operation
-
         return entrywise_operation(world, operator, first, self.value(operands[-1]))
 
 

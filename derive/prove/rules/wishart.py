@@ -1,7 +1,5 @@
 """Moments of Wishart matrices and their inverses, by pairing the Gaussian rows that make them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar

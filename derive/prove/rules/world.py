@@ -1,7 +1,5 @@
 """All that one attempt at a proof knows, and the record of what it leaned on."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -13,6 +11,8 @@ from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.signs import ANY, NONZERO, POSITIVE, Signs
 from derive.prove.rules.theorems import Theorem
 from derive.tree import SCALAR, Expr, LawKind, Property, Relation, Shape, Size, Symbol, size_symbol
+lazy from derive.prove.rules.structure import fuse, structured_trace
+lazy from derive.prove.rules.symbols import free_symbol
 
 
 class Declared(NamedTuple):
@@ -90,8 +90,6 @@ class World(Facts):
         return self.lift(ONE, Shape(size, size))
 
     def symbol(self, symbol: Symbol) -> Matrix:
-        from derive.prove.rules.symbols import free_symbol
-
         if symbol not in self.symbols:
             self.symbols[symbol] = free_symbol(self, symbol)
         return self.symbols[symbol]
@@ -170,13 +168,9 @@ class World(Facts):
         return top / bottom
 
     def fuse(self, left: str, right: str) -> Matrix | None:
-        from derive.prove.rules.structure import fuse
-
         return fuse(self, left, right)
 
     def structured_trace(self, word: str) -> Scalar | None:
-        from derive.prove.rules.structure import structured_trace
-
         return structured_trace(self, word)
 
 

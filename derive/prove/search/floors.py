@@ -1,7 +1,5 @@
 """Guessing lines that lie below a rational function, from its values at zero and at its stationary points."""
 
-from __future__ import annotations
-
 from derive.prove.kernel.scalars import ZERO, Scalar, factored
 
 

@@ -1,7 +1,5 @@
 """Bounded completion of the facts into rewriting rules (a noncommutative Gröbner basis), with certificates."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

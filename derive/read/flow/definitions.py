@@ -1,7 +1,5 @@
 """When an equation defines its left side, defines it anew, or only restates it."""
 
-from __future__ import annotations
-
 from derive.model.claims import Role
 from derive.read import vocabulary
 from derive.read.facts import Target, as_call, is_decorated, is_variable, spelled_out, target_of

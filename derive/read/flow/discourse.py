@@ -1,7 +1,5 @@
 """Follows a document from start to end, and collects its claims and its other statements."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 
@@ -18,6 +16,7 @@ from derive.read.formulas import ParsedFormula
 from derive.read.scope import Scope
 from derive.read.steps import Pending, claim_of, tidy
 from derive.read.usage import Usage, family_key
+lazy from derive.read.flow.prose import descriptions, vaguely_described
 
 _UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
 
@@ -92,8 +91,6 @@ class Discourse:
         found = [Cue.NONE] * len(sentence.formulas)
         if passage.words:
             # Imported on demand: its patterns take longer to compile than a bare formula takes to check.
-            from derive.read.flow.prose import descriptions, vaguely_described
-
             for name, entry, conditional, anew in descriptions(sentence):
                 knowledge.describe(name, entry, conditional, anew)
             passage.vague |= {family_key(name) for name in vaguely_described(sentence)}

@@ -1,7 +1,5 @@
 """Kinds of statement that can be told from how they are written."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.read.facts import is_variable

@@ -1,7 +1,5 @@
 """What a document has said of its names so far, and how each new statement changes that."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

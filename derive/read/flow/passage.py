@@ -1,7 +1,5 @@
 """One link of a chain, and what is known of the text around it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from derive.document.events import Link

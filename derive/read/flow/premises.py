@@ -1,7 +1,5 @@
 """When a relation is assumed, or is an equation to be solved, and so is no claim."""
 
-from __future__ import annotations
-
 import re
 
 from derive.model.claims import Role

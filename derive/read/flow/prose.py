@@ -1,7 +1,5 @@
 """Shapes, properties and laws that a sentence states in words. Rules only, so that each verdict can be explained."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

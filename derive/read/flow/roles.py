@@ -1,7 +1,5 @@
 """Goes through the chains of each formula, and gives every link its role."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

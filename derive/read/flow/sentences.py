@@ -1,7 +1,5 @@
 """A document's events as sentences, and the words that introduce each formula."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto

@@ -1,7 +1,5 @@
 """Signs of a typing slip that are no verdict on any step."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Sums, integrals, limits, minimisers and derivatives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

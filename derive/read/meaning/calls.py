@@ -1,7 +1,5 @@
 """A head applied to its operand: built-in functions and operators, densities, and defined or unknown functions."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from derive.read import vocabulary

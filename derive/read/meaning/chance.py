@@ -1,7 +1,5 @@
 """Laws, averages and probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

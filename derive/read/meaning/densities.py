@@ -1,7 +1,5 @@
 """The densities of the named laws, and the entropy and divergence that they define."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from derive.read.meaning.interpreter import NotUnderstood

@@ -1,7 +1,5 @@
 """Ellipses, expanded where the first and last terms fix the pattern and the others follow it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The meaning of each kind of parse."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from derive.document.events import FormulaError

@@ -1,7 +1,5 @@
 """Subscripts: entries, members of families, or just parts of a name."""
 
-from __future__ import annotations
-
 import re
 
 from derive.read import vocabulary

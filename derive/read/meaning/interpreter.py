@@ -1,7 +1,5 @@
 """The state of one attempt to read one claim: its scope, its guesses, and its choices between readings."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

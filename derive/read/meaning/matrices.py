@@ -1,7 +1,5 @@
 """Matrices and tuples written out, in entries, in blocks, or with dots."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.read.meaning.dots import is_dots, progression

@@ -1,7 +1,5 @@
 """Names: declared, defined, built in, indexed, or guessed from how they are used."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -115,7 +113,7 @@ def _lawless(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | No
     """In plain algebra a law says no more than a shape, unless it also bounds the values."""
     try:
         shape, law = shaped_law(ctx, key, entry)
-    except (ShapeError, NotUnderstood):
+    except ShapeError, NotUnderstood:
         return shape_of(ctx, key, entry), None
     kind = law.law.kind if isinstance(law, Rows) else law.kind if isinstance(law, Law) else None
     return shape, None if kind in (LawKind.NORMAL, LawKind.MATRIX_NORMAL, LawKind.MOMENTS, LawKind.ANY) else law
@@ -300,6 +298,6 @@ def opaque_term(ctx: Interpreter, syntax: Syntax, reason: str) -> Expr:
         if is_name(node) and node.key not in arguments and not vocabulary.is_operator(node.core):
             try:
                 arguments[node.key] = ctx.value(node)
-            except (NotUnderstood, ShapeError):
+            except NotUnderstood, ShapeError:
                 continue
     return opaque(ctx, syntax.key, [a for a in arguments.values() if not isinstance(a, Identity | Filled)], reason)

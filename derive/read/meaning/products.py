@@ -1,7 +1,5 @@
 """Products, in which a 1×1 part may act as a scalar and an unknown letter takes the shape that fits."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.read.meaning.interpreter import Interpreter

@@ -1,7 +1,5 @@
 """Items written side by side: which are operators, calls or factors, and what each operator takes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from derive.read import vocabulary

@@ -1,14 +1,10 @@
 """Sizes that are not known yet, and their unification."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from enum import IntEnum
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from derive.tree import ONE, SCALAR, Expr, Filled, Property, Shape, Size, Symbol, number, size_expression, size_symbol
-
-E = TypeVar("E", bound=Expr)
 
 
 class Firmness(IntEnum):
@@ -90,12 +86,12 @@ class Unknowns:
             next((p for p in self.partitions if self.resolve(sum(p, Size.of(0))) == self.resolve(size)), [])
             for size in (first, second)
         ]
-        return len(cuts[0]) == len(cuts[1]) > 1 and all(map(self.unify, *cuts))
+        return len(cuts[0]) == len(cuts[1]) > 1 and all(map(self.unify, *cuts, strict=True))
 
     def unify_shapes(self, first: Shape, second: Shape) -> bool:
         return first == second or (self.unify(first.rows, second.rows) and self.unify(first.columns, second.columns))
 
-    def fit(self, expression: E) -> E:
+    def fit[E: Expr](self, expression: E) -> E:
         """The expression with all sizes found so far filled in."""
         if not self.values:
             return expression
