@@ -82,7 +82,7 @@ class _Joiner:
         for index, phrase in enumerate(self.phrases):
             if self.current and _describes(phrase, self.current):
                 self.current.units += phrase.words
-            if not phrase.units:
+            if [unit.text for unit in phrase.units] in ([], [r"\vdots"]):
                 continue
             self.current = self.continued(index) or self.started(phrase)
             self.current.add(phrase)

@@ -1,6 +1,12 @@
 """When a step with undeclared names fails, whether that shows a slip or only that something was left unsaid."""
 
-from derive.read.readings import Attempt, Step, attempt
+from collections import Counter
+from itertools import permutations
+
+from derive.read.reach import mentions
+from derive.read.readings import SIZE_LETTERS, Attempt, Step, attempt, outside_definitions
+from derive.read.scope import INDEX_LETTERS
+from derive.read.syntax import Kind
 from derive.tree import Average, Binder, Entry, Expr, Fold, Law, LawKind, Named, Stack, Symbol, Transpose, walk
 
 
@@ -31,13 +37,31 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     appear = (right - left - in_shapes) & first.loose
     evaluates = _evaluates(relations[0].left, first.loose)
     # What is computed need not depend on all that goes into it; but a bare constant on the right may be imposed.
-    imposed = not relations[0].right.free and isinstance(relations[0].left, Named)
+    computes = any(isinstance(node, Average | Binder) for node in outside_definitions(relations[0].left))
+    imposed = not relations[0].right.free and not computes
     vanish = (left - right - in_shapes) & first.loose if imposed or not evaluates else set()
     if lone := tuple(sorted(appear or vanish)):
         return f"{', '.join(lone)} stands on one side only, and may be related to the other names", lone
+    if repeated := _repeated_indices(step) - in_shapes:
+        return f"the repeated index {', '.join(sorted(repeated))} may be summed over", names
+    spare = (left | right) & first.loose & set(SIZE_LETTERS) - in_shapes
+    if len(spare) > 1 and len(in_shapes - {*reader.scope.entries, *left, *right}) > 1:
+        return f"it is not said which sizes {' and '.join(sorted(spare))} are", names
     if not later and not evaluates:
         return "it may be a condition on its names rather than an identity", names
     return "", ()
+
+
+def _repeated_indices(step: Step) -> set[str]:
+    """Those that are free on one side only, and twice in one product, as in Einstein's convention."""
+    found = set()
+    for side, other in permutations((step.left, step.right)):
+        lone = {key for key in INDEX_LETTERS if mentions(side, {key}) and not mentions(other, {key})}
+        for product in side.walk() if lone else ():
+            scripts = filter(None, (item.script(Kind.SUB) for item in product.items))
+            uses = Counter(node.key for script in scripts for node in script.walk())
+            found |= {key for key in lone if uses[key] > 1}
+    return found
 
 
 def _names(expression: Expr) -> set[str]:

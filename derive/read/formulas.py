@@ -63,9 +63,14 @@ def parse_side(tokens: Sequence[Token], source: Source) -> Side:
 
 
 def _parse_chain(chain: Chain, source: Source) -> ParsedChain:
-    sides = tuple(parse_side(tokens, source) if tokens else None for tokens in chain.sides)
+    sides, links = [parse_side(tokens, source) if tokens else None for tokens in chain.sides], list(chain.links)
+    for place in reversed(range(1, len(sides))):
+        # Dots between equals signs stand for steps that are left out.
+        side, signs = sides[place], {link.sign.text for link in links[place - 1 : place + 1]}
+        if side is not None and side.syntax.kind is Kind.DOTS and signs == {"="}:
+            del sides[place], links[place - 1]
     labels = tuple((parse_side(name, source), parse_side(body, source)) for name, body in chain.labels if name and body)
-    return ParsedChain(sides, chain.links, chain.joint, labels)
+    return ParsedChain(tuple(sides), tuple(links), chain.joint, labels)
 
 
 def parse_formula(formula: Formula) -> ParsedFormula:

@@ -169,9 +169,11 @@ class _Parser:
                 raise TooDeep("too many scripts on one symbol", self.span_from(first))
         if scripts and base.text == "{" and base.unwrapped.core.kind is Kind.NAME:
             base = base.children[0]
+        # After several letters in one font, a script belongs to the last.
+        *before, base = base.items
         for kind, script in scripts:
             base = Syntax(kind, (base, *script), self.span_from(first))
-        return base
+        return run([*before, base])
 
     def argument(self) -> list[Token]:
         """The tokens of a braced group, or the next token with the arguments that it needs."""

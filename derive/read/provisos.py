@@ -33,6 +33,12 @@ _CUSTOMARY = {
     "is diagonal": (Property.DIAGONAL, {"D", "\\Lambda", "\\Sigma", "S"}),
     "is a projection": (Property.PROJECTION, {"P", "H", "M", "\\Pi"}),
 }
+_WITH_EQUALITY = {
+    Sign.LESS: Sign.AT_MOST,
+    Sign.GREATER: Sign.AT_LEAST,
+    Sign.PRECEDES: Sign.PRECEDES_OR_EQUAL,
+    Sign.SUCCEEDS: Sign.SUCCEEDS_OR_EQUAL,
+}
 Change = dict[Symbol, Symbol]
 
 
@@ -43,14 +49,17 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
     ]
     scalars = [s for s in symbols if s.shape == SCALAR and s.law is None and Property.INTEGER not in s.properties]
     squares = [s for s in symbols if s.shape.is_square and s.shape != SCALAR and s.law is None]
-    squares = [s for s in squares if s.name not in rectangular]
-    positive = _given(scalars, Property.POSITIVE)
+    squares = [s for s in squares if s.name not in rectangular or Property.SYMMETRIC in s.properties]
+    # A projection or a rotation that is also positive definite is the identity.
+    plain = [s for s in squares if not (Property.IDEMPOTENT in s.properties or Property.ORTHOGONAL in s.properties)]
+    weights = [s for s in symbols if s.shape.is_column and s.law is None and _is_only_indexed(s, reading)]
+    positive = _given([*scalars, *weights], Property.POSITIVE)
     provisos: list[tuple[str, Change]] = [
         *((f"{s.name} is symmetric", _given([s], Property.SYMMETRIC)) for s in squares[:4]),
         (_all(squares, "symmetric"), _given(squares, Property.SYMMETRIC) if len(squares) > 1 else {}),
-        (_all(scalars, "positive"), positive),
+        (_all([*scalars, *weights], "positive"), positive),
         (_all(scalars, "positive and whole"), _given(scalars, Property.NATURAL)),
-        (_all(squares, "positive definite"), squares and positive | _given(squares, Property.POSITIVE_DEFINITE) or {}),
+        (_all(plain, "positive definite"), plain and positive | _given(plain, Property.POSITIVE_DEFINITE) or {}),
     ]
     customary: list[tuple[str, Change]] = []
     for words, (properties, letters) in _CUSTOMARY.items():
@@ -74,6 +83,9 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
         if change:
             yield _changed(reading, change, words)
     yield from _with_orthonormal_families(reading, symbols)
+    if (sign := _WITH_EQUALITY.get(reading.goals[0].relation.sign)) is not None:
+        goals = tuple(replace(goal, relation=replace(goal.relation, sign=sign)) for goal in reading.goals)
+        yield replace(reading, goals=goals, provided="the two sides are never equal")
     free = [s for s in scalars if all(s in goal.free for goal in reading.goals)]
     if free:
         bounds = [Relation(sign, s, number(end)) for s in free for sign, end in ((Sign.GREATER, 0), (Sign.LESS, 1))]
@@ -102,6 +114,11 @@ def _given(symbols: Sequence[Symbol], properties: Property) -> Change:
 def _is_sample(symbol: Symbol, reading: Reading) -> bool:
     """Whether it is used entry by entry, as the members of a sample are."""
     return any(isinstance(node, Entry) and node.matrix == symbol for node in walk(reading.goals[0].relation))
+
+
+def _is_only_indexed(symbol: Symbol, reading: Reading) -> bool:
+    users = [node for node in walk(reading.goals[0].relation) if symbol in node.children]
+    return symbol.shape != SCALAR and all(isinstance(node, Entry) for node in users)
 
 
 def _independent(symbol: Symbol, by_rows: bool) -> Symbol:

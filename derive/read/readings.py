@@ -1,7 +1,7 @@
 """One step under one set of choices, as goals for the checker."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from derive.document.events import FormulaError
@@ -14,14 +14,16 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.sizes import Firmness, is_unknown
 from derive.read.scope import keys_in
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import CONSTANT_WORDS, SIGNS, spelling
+from derive.read.vocabulary import SIGNS, is_constant_word
 from derive.tree import (
     LOEWNER_ORDERS,
     ONE,
     ORDERS,
     SCALAR,
     Conditioned,
+    Derivative,
     Expr,
+    Named,
     Opaque,
     Property,
     Relation,
@@ -66,7 +68,9 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     reader = Reader(setting, {**choices, **_modes(step)})
     if not all(entry.declared for entry in setting.scope.entries.values()):
         reached = setting.scope.reachable(step.left, step.right, *step.premises)
-        reader.random_matters = step.sign == "\\sim" or any(map(_AVERAGE.search, reached))
+        called = {key[0] for key in reached if key[1:2] == "(" and key[2:] != ")"}
+        reached -= setting.scope.entries.keys() & {"E", "P", "H", "h"} - called
+        reader.random_matters = step.sign == "\\sim" or "sections" in choices or any(map(_AVERAGE.search, reached))
     try:
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
@@ -94,9 +98,19 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:
-    """A term that is not understood and stands on one side only: nothing can cancel it."""
+    """A term that is not understood and stands on one side only: nothing can cancel it, but a
+    derivative may remove a constant of a definition."""
     left, right = ({node.name: node for node in walk(side) if isinstance(node, Opaque)} for side in relation.parts[1:])
-    return next((node for name, node in (left | right).items() if (name in left) != (name in right)), None)
+    lone = [node for name, node in (left | right).items() if (name in left) != (name in right)]
+    if any(isinstance(node, Derivative) for node in walk(relation)):
+        lone = [node for node in lone if node in outside_definitions(relation)]
+    return next(iter(lone), None)
+
+
+def outside_definitions(expression: Expr) -> Iterator[Expr]:
+    yield expression
+    for child in () if isinstance(expression, Named) else expression.children:
+        yield from outside_definitions(child)
 
 
 def _remainders(step: Step) -> list[Syntax]:
@@ -112,7 +126,7 @@ def _remainders(step: Step) -> list[Syntax]:
 
 def _modes(step: Step) -> dict[str, int]:
     text = step.left.key + step.right.key
-    constant = "onst" in text and any(spelling(n) in CONSTANT_WORDS for s in (step.left, step.right) for n in s.walk())
+    constant = "onst" in text and any(is_constant_word(n) for s in (step.left, step.right) for n in s.walk())
     return {"expansion": ("O(" in text or "O}(" in text) and bool(_remainders(step)), "constants": constant}
 
 

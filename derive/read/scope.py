@@ -18,10 +18,11 @@ class Definition(NamedTuple):
     # A premise about a name that is also used on its own (`A = QR`) applies where one of these names occurs.
     triggers: frozenset[str] | None = None
     block: int = 0  # the item or section that it was made in
+    local: bool = False  # made for an example, an exercise or a special case
 
 
 class Entry(NamedTuple):
-    """One name. `form` is "scalar", "vector", "matrix" or "square", for want of `sizes`."""
+    """One name. `form` is "scalar", "vector", "row", "matrix" or "square", for want of `sizes`."""
 
     sizes: tuple[Syntax, ...] | None = None
     form: str = ""
@@ -43,31 +44,42 @@ class Assumption(NamedTuple):
 class Scope:
     """Never changed once made, so that each claim can keep its own."""
 
-    __slots__ = ("assumptions", "entries", "meanings")
+    __slots__ = ("assumptions", "entries", "former", "meanings")
 
-    def __init__(self, entries: dict[str, Entry] | None = None, assumptions: tuple[Assumption, ...] = ()) -> None:
+    def __init__(
+        self,
+        entries: dict[str, Entry] | None = None,
+        assumptions: tuple[Assumption, ...] = (),
+        former: dict[str, Entry] | None = None,
+    ) -> None:
         self.entries = entries or {}
         self.assumptions = assumptions
+        self.former = former or {}  # what names meant in earlier sections, and probably no longer do
         self.meanings: dict[str, Expr] = {}  # of names that rest on declarations alone
 
     def with_entry(self, key: str, entry: Entry) -> Scope:
-        scope = Scope({**self.entries, key: entry}, self.assumptions)
+        scope = Scope({**self.entries, key: entry}, self.assumptions, self.former)
         if key not in self.entries:
             scope.meanings = dict(self.meanings)
         return scope
 
     def without(self, keys: Iterable[str]) -> Scope:
         gone = set(keys) & self.entries.keys()
-        return (
-            Scope({k: entry for k, entry in self.entries.items() if k not in gone}, self.assumptions) if gone else self
-        )
+        if not gone:
+            return self
+        return Scope({k: entry for k, entry in self.entries.items() if k not in gone}, self.assumptions, self.former)
+
+    def retiring(self, keys: Iterable[str]) -> Scope:
+        """With these names' meanings put aside."""
+        retired = {key: self.entries[key] for key in keys}
+        return Scope(self.without(retired).entries, self.assumptions, self.former | retired) if retired else self
 
     def with_assumptions(self, assumptions: tuple[Assumption, ...]) -> Scope:
-        scope = Scope(self.entries, assumptions)
+        scope = Scope(self.entries, assumptions, self.former)
         scope.meanings = self.meanings
         return scope
 
-    def reachable(self, *expressions: Syntax, through_premises: bool = True) -> set[str]:
+    def reachable(self, *expressions: Syntax, through_premises: bool = True, through_sizes: bool = True) -> set[str]:
         """The keys that the expressions mention, directly or through definitions."""
         found: set[str] = set()
         pending = list(expressions)
@@ -79,7 +91,7 @@ class Scope:
                     if entry and entry.definition and (through_premises or entry.definition.triggers is None):
                         pending.append(entry.definition.body)
                     elif entry:
-                        pending += filter(None, [entry.law, *(entry.sizes or ())])
+                        pending += filter(None, [entry.law, *(through_sizes and entry.sizes or ())])
         return found
 
 
@@ -90,6 +102,11 @@ def is_name(syntax: Syntax) -> bool:
     if syntax.kind is Kind.SUP:
         return is_label(syntax.children[1]) and is_name(syntax.children[0])
     return syntax.kind is Kind.NAME
+
+
+def is_letter(syntax: Syntax) -> bool:
+    """Whether it is a bare or primed letter, as indices are."""
+    return (syntax.children[0] if syntax.kind is Kind.PRIME else syntax).kind is Kind.NAME
 
 
 def is_label(superscript: Syntax) -> bool:

@@ -31,6 +31,13 @@ class Origin(NamedTuple):
     link: int
 
 
+class Fact(NamedTuple):
+    """A statement that may be a condition and not an identity. Later steps may rest on one that is `given`."""
+
+    relation: Syntax
+    given: bool = False
+
+
 class Pending(NamedTuple):
     """A claim as the document's flow presents it."""
 
@@ -47,7 +54,7 @@ class Pending(NamedTuple):
     vague: Set[str] = frozenset()  # names of which the text says more than was understood
     resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
     follows: tuple[Syntax, ...] = ()  # the equation just before it
-    nearby: Callable[[], list[Syntax]] = list  # statements that may be conditions and not identities
+    nearby: Callable[[], list[Fact]] = list
 
 
 def statement_text(left: Side, link: Link, right: Side) -> str:
@@ -183,7 +190,9 @@ class _Readings:
     def _proviso(self, other: Attempt) -> str:
         """The departures in words, if they are too far-fetched to settle the claim."""
         taken = [(other.reader.ambiguities[topic], topic, way) for topic, way in self._departures(other).items()]
-        weak = any(a.weak and (not other.loose or topic in ("capitals", "scale", "varying")) for a, topic, _ in taken)
+        weak = any(
+            a.weak and (not other.loose or topic in ("capitals", "rows", "scale", "varying")) for a, topic, _ in taken
+        )
         vacuous = any(goal.relation.left == goal.relation.right for goal in other.reading.goals)
         words = " and ".join(a.options[min(way, len(a.options) - 1)] or "the sizes agree" for a, _, way in taken)
         return words if weak or (vacuous and "premises" not in self._departures(other)) else ""
@@ -214,8 +223,10 @@ class _Readings:
             return
         yield from self._with_local_letters()
         if self.first.reading.goals:
+            recent = list(self._with_recent(choices))
+            yield from (reading for reading in recent if not reading.provided)
             yield from with_provisos(self.first.reading, self.first.loose, setting.usage.ready().rectangular)
-            yield from self._with_recent(choices)
+            yield from recent
         yield from doubtful
 
     def _with_local_letters(self) -> Iterator[Reading]:
@@ -231,17 +242,22 @@ class _Readings:
     def _with_recent(self, choices: Mapping[str, int]) -> Iterator[Reading]:
         reached = self.setting.scope.reachable(self.step.left, self.step.right, *self.step.premises)
         own = {self.step.left.key, self.step.right.key, self.step.head.key} - {"0"}
-        others = (fact for fact in self.pending.nearby() if own.isdisjoint(side.key for side in fact.children))
-        related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact)) & reached)]
+        others = (fact for fact in self.pending.nearby() if own.isdisjoint(side.key for side in fact.relation.children))
+        related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact.relation)) & reached)]
         usable = []
-        for fact in related[-6:]:
-            step = self.step._replace(premises=(*self.step.premises, fact), arrow=FORWARDS)
-            other = attempt(step, self.setting, choices)
+        for fact in sorted(related[-6:], key=lambda fact: not fact.given):
+            other = self._assuming([fact], choices)
             if other.reading.goals and other.reader.obstacles.keys() <= self.first.reader.obstacles.keys():
                 usable.append(fact)
-                yield replace(other.reading, provided=fact.key)
-        if len(usable) > 1:
-            step = self.step._replace(premises=(*self.step.premises, *usable), arrow=FORWARDS)
-            yield replace(
-                attempt(step, self.setting, choices).reading, provided=" and ".join(fact.key for fact in usable)
-            )
+                yield other.reading
+        for facts in ([fact for fact in usable if fact.given], usable):
+            if len(facts) > 1:
+                yield self._assuming(facts, choices).reading
+
+    def _assuming(self, facts: Sequence[Fact], choices: Mapping[str, int]) -> Attempt:
+        relations = [fact.relation for fact in facts]
+        step = self.step._replace(premises=(*self.step.premises, *relations), arrow=FORWARDS)
+        other, words = attempt(step, self.setting, choices), " and ".join(relation.key for relation in relations)
+        if all(fact.given for fact in facts):
+            return other._replace(reading=replace(other.reading, inferred=(*other.reading.inferred, "given " + words)))
+        return other._replace(reading=replace(other.reading, provided=words))

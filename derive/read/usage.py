@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from derive.read import vocabulary
-from derive.read.reach import bound_names
+from derive.read.reach import bound_names, is_differential
 from derive.read.scope import index_of, is_name, is_square_of_name, names_in, template_key
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import AVERAGES, FOLDS, TRANSPOSES, spelling
+from derive.read.vocabulary import AVERAGES, CORRELATIONS, FOLDS, TRANSPOSES, spelling
 
 
 def family_key(name: Syntax) -> str:
@@ -27,6 +28,10 @@ def gram_of(first: Syntax, second: Syntax) -> Syntax | None:
     return None
 
 
+def is_bracketed_mean(syntax: Syntax) -> bool:
+    return syntax.text == "\\langle" and not syntax.marks
+
+
 class Usage:
     """Sets of keys. It is gathered on first use, since declared documents never ask."""
 
@@ -37,11 +42,14 @@ class Usage:
         self.rectangular: set[str] = set()  # written beside its own transpose, as nobody writes a symmetric matrix
         self.scalars: set[str] = set()
         self.sizes: set[str] = set()
+        self.indices: set[str] = set()  # written beside i, j or k in a subscript
+        self.integrated: set[str] = set()
         self.values: Counter[str] = Counter()  # used with no bracket after it
         self.families: set[str] = set()  # summed over
         self.random: set[str] = set()
         self.writes_transposes = False  # with a T, so that a prime is something else
         self._averaged: list[set[str]] = []
+        self._first_uses: dict[str, Syntax] = {}
         self._outside: set[str] = set()
 
     def ready(self) -> Usage:
@@ -53,6 +61,8 @@ class Usage:
                 # A name that is only mentioned in a sentence is not thereby shown to be a constant or a value.
                 mentioned = all(map(is_name, expression.listed))
                 self._visit(expression, frozenset(), averaged=mentioned, called=mentioned)
+            for node in nodes:
+                self._note_bound_letters(node)
             for names in sorted(self._averaged, key=len):
                 if not any(name in self.random or name.upper() in self.random for name in names):
                     self.random |= names - self._outside
@@ -61,6 +71,19 @@ class Usage:
                     self.random |= {template_key(member), member.children[0].key}
         return self
 
+    def first_use(self, key: str) -> Syntax | None:
+        if not self._first_uses:
+            nodes = [node for expression in self.expressions for node in expression.walk()]
+            self._first_uses = {node.key: node for node in reversed(nodes) if is_name(node)}
+        return self._first_uses.get(key)
+
+    def _note_bound_letters(self, syntax: Syntax) -> None:
+        if syntax.kind is Kind.SUB and len(letters := [item.key for item in syntax.children[1].items]) == 2:
+            if not set(letters).isdisjoint("ijk"):
+                self.indices |= {key for key in letters if len(key) == 1 and key.islower()} - self.values.keys()
+        elif syntax.kind is Kind.RUN and any(spelling(item.core) == "int" for item in syntax.children):
+            self.integrated |= {name.key for d, name in pairwise(syntax.children) if is_differential(d)}
+
     def _visit(self, syntax: Syntax, indices: frozenset[str], averaged: bool, called: bool = False) -> None:
         if is_name(syntax):
             self._visit_name(syntax, indices, averaged, called)
@@ -68,7 +91,7 @@ class Usage:
         self._note_operands(syntax)
         if syntax.kind is Kind.RELATION and syntax.text == "\\sim" and is_name(syntax.children[0]):
             self.random.add(syntax.children[0].key)
-        opens_average = syntax.text == "\\langle" and not syntax.marks
+        opens_average = is_bracketed_mean(syntax)
         if opens_average:
             self._note_average(syntax)
         for place, child in enumerate(syntax.children):
@@ -137,7 +160,7 @@ class Usage:
 
 
 def _averages(head: Syntax, operand: Syntax) -> bool:
-    return spelling(head.core) in AVERAGES or (head.core.text == "E" and operand.core.is_bracket)
+    return spelling(head.core) in (*AVERAGES, *CORRELATIONS) or (head.core.text == "E" and operand.core.is_bracket)
 
 
 def _terms(syntax: Syntax) -> list[Syntax]:

@@ -51,6 +51,7 @@ AVERAGES = {
     "pr": "probability",
     "prob": "probability",
 }
+CORRELATIONS = ("corr", "cor")
 LETTER_AVERAGES = {"E": "mean", "\\mathbf{E}": "mean", "\\mathcal{E}": "mean", "P": "probability", "V": "covariance"}
 LAWS = {
     spelling: kind
@@ -73,7 +74,7 @@ LAWS = {
 }
 # Written in plain letters before a bracket, each is one word and not a product.
 BARE_WORDS = re.compile(
-    r"(?:[Vv]ar|[Cc]ov|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|Gamma|Beta|Poisson)$"
+    r"(?:[Vv]ar|[Cc]ov|[Cc]orr|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|Gamma|Beta|Poisson)$"
 )
 NOISE_LETTERS = frozenset(["\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"])
 CONSTANT_WORDS = frozenset(["const", "const.", "constant", "cst"])
@@ -125,6 +126,10 @@ def is_operator(syntax: Syntax) -> bool:
     return spelling(syntax) in _OPERATOR_WORDS
 
 
+def is_constant_word(syntax: Syntax) -> bool:
+    return spelling(syntax) in CONSTANT_WORDS
+
+
 def plain(name: str) -> str:
     """The name without bold."""
     return re.sub(r"\\(?:mathbf|boldsymbol)\{([^{}]*)\}", r"\1", name)
@@ -153,6 +158,13 @@ def is_decorated_key(name: str) -> bool:
 
 def is_capital(name: str) -> bool:
     return "\\mathrm" not in name[:16] and letter_of(name).removeprefix("\\").removeprefix("var")[:1].isupper()
+
+
+def capitals_of(letter: str) -> list[str]:
+    """The plain and the bold capital of a small letter."""
+    capital = "\\" + letter[1:].removeprefix("var").capitalize() if letter in GREEK else letter.upper()
+    exists = capital in GREEK or (len(letter) == 1 and letter.islower())
+    return [capital, bold(capital)] if exists and capital != letter else []
 
 
 def is_distinctive(name: str) -> bool:

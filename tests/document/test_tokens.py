@@ -12,7 +12,7 @@ from derive.document.events import FormulaError
         (r"\left( a \right]\Big[ b \bigr) \left. c \right.", "( a ] [ b ) c"),
         (r"a \textcolor{red}{- b} {\color{blue} + c} \boxed{d} \phantom{+ e}", "a - b + c d"),
         (r"x^\textcolor{red}{ab} \frac{\color{red} a + b}{c}", r"x ^ { a b } \frac { a + b } { c }"),
-        (r"\underbrace{a + b}_{O(1)} \underset{(n \times p)}{A}", "{ a + b } { A }"),
+        (r"\underbrace{a + b}_{O(1)} \underset{n}{A}", "{ a + b } { A }"),
         (r"a \underbrace{- b}_{c}", "a - b"),
         (r"\underset{x}{\arg\min} f", r"\arg \min _ { x } f"),
         (r"\underset{x}{\operatorname{arg\,max}}", '"argmax" _ { x }'),

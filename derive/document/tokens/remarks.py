@@ -47,6 +47,13 @@ def _brace(reader: Reader, token: Token, out: list[Token]) -> None:
         _annotated(reader, token, base, note, out)
 
 
+def _may_name(note: list[Token], term: list[Token]) -> bool:
+    """Whether a label may be the term's name or shape, and not a count of its parts, its order or a relation."""
+    counts = re.fullmatch(r"[a-z]?", spelled(note)) or any(token.text == r"\ldots" for token in term)
+    is_call = "(" in spelled(note) and r"\times" not in spelled(note)
+    return not (counts or is_call) and not any(is_sign([token]) for token in note)
+
+
 def _annotated(reader: Reader, command: Token, base: list[Token], note: list[Token], out: list[Token]) -> None:
     inner = base[1:-1]
     base = [Token("{", command.start, base[0].end), *inner, Token("}", base[-1].start, reader.stream.last_end)]
@@ -57,6 +64,8 @@ def _annotated(reader: Reader, command: Token, base: list[Token], note: list[Tok
         out += [command._replace(text=known.NAMED), *braced(note[1:], note[1].start, note[-1].end)]
     elif len(note) > 1 and note[-1].text == ":=":
         out += [command._replace(text=known.NAMED), *braced(note[:-1], note[0].start, note[-2].end)]
+    elif _may_name(note, inner):
+        out += [command._replace(text=known.NAMED), *braced(note, note[0].start, note[-1].end)]
     out += base
 
 

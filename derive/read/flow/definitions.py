@@ -6,8 +6,8 @@ from derive.read.facts import Target, as_call, is_decorated, is_variable, spelle
 from derive.read.flow.forms import signs_of
 from derive.read.flow.passage import Passage, Spot
 from derive.read.flow.sentences import Cue
-from derive.read.meaning.chance import law_parts
-from derive.read.meaning.names import CONSTANTS, FILLINGS, IDENTITIES
+from derive.read.meaning.chance import is_density, law_parts
+from derive.read.meaning.names import CONSTANTS, FILLINGS, IDENTITIES, split_shape
 from derive.read.scope import (
     Definition,
     Entry,
@@ -19,8 +19,17 @@ from derive.read.scope import (
     is_step_count,
     names_in,
 )
-from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import EIGENVALUES, LETTER_AVERAGES, LETTER_FUNCTIONS, TRANSPOSES, spelling
+from derive.read.syntax import Kind, Syntax, bracketed, run
+from derive.read.usage import untransposed
+from derive.read.vocabulary import (
+    EIGENVALUES,
+    LETTER_AVERAGES,
+    LETTER_FUNCTIONS,
+    TRANSPOSES,
+    is_constant_word,
+    spelling,
+)
+from derive.tree import Property
 
 _EXPLICIT = (":=", "=:")
 _NAMING = (Cue.NAMING, Cue.ASSUMPTION)
@@ -38,6 +47,18 @@ def definable(passage: Passage, left: Syntax) -> Target | None:
 def new_target(passage: Passage, left: Syntax) -> Target | None:
     target = definable(passage, left)
     return target if target and passage.entry(target.key).definition is None else None
+
+
+def note_label(passage: Passage, label: Syntax, term: Syntax) -> None:
+    """What stands under a term is its shape, or a new name for it."""
+    if len(sizes := split_shape(label.unwrapped)) == 2:
+        turned = untransposed(term)
+        if is_variable(turned or term):
+            passage.knowledge.describe(turned or term, Entry(tuple(sizes[:: -1 if turned else 1])))
+    elif (target := definable(passage, label)) is not None and target.key not in passage.scope.entries:
+        taken = passage.scope.reachable(term) | passage.usage.ready().sizes
+        if target.key not in taken:
+            passage.knowledge.define(target, term)
 
 
 def _has_meaning(passage: Passage, name: Syntax) -> bool:
@@ -74,7 +95,7 @@ def definition_role(passage: Passage, spot: Spot) -> Role | None:
     """Records the definition, if the link is one."""
     if spot.sign not in ("=", *_EXPLICIT, "\\equiv", "\\propto"):
         return None
-    left, right = (spot.right, spot.left) if spot.sign == "=:" else (spot.left, spot.right)
+    left, right = (spot.right, spot.left) if _names_its_left(passage, spot) else _without_logarithm(passage, spot)
     scope, explicit = passage.scope, spot.sign in _EXPLICIT
     target = (target_of(left, scope) if explicit else None) or definable(passage, left)
     if target is None:
@@ -83,14 +104,23 @@ def definition_role(passage: Passage, spot: Spot) -> Role | None:
     if spot.sign == "\\propto":
         opening = spot.position == 0 and entry.definition is None and left.key not in passage.ends
         return Role.DEFINITION if opening else None
+    in_blocks = _lists_own_blocks(left, right)
+    if in_blocks and entry.definition is None:
+        passage.knowledge.partition(entry, right.core)
     if is_name(left):
         passage.knowledge.factorise(right, passage.section_words)
         if (shape := spelled_out(left, right)) is not None:
             passage.knowledge.describe(left, shape)
             return Role.DEFINITION
-    if target.key in scope.without([target.key]).reachable(right):
+    is_size = Property.NATURAL in entry.properties
+    if target.key in scope.without([target.key]).reachable(right, through_sizes=is_size) and not in_blocks:
         return Role.DEFINITION if explicit and entry.definition is None and not entry.declared else None
-    if spot.position > 0 and not explicit and (entry != Entry() or not (as_call(left) or is_decorated(left))):
+    if (
+        spot.position > 0
+        and left is spot.left
+        and not explicit
+        and (entry != Entry() or not (as_call(left) or is_decorated(left)))
+    ):
         return None
     if (
         entry.definition
@@ -101,7 +131,51 @@ def definition_role(passage: Passage, spot: Spot) -> Role | None:
     if target.key.endswith("()"):
         passage.variable = target.parameters[0]
         right = _body_with_parameters(passage, spot, target) or right
+    if spot.cue is not Cue.CONDITION:
+        _note_density(passage, left, right)
     return _bind(passage, spot, target, right)
+
+
+def _names_its_left(passage: Passage, spot: Spot) -> bool:
+    """Whether the right side is a name that first appears here, for the expression before it."""
+    name = spot.right
+    if spot.sign not in ("=", "\\equiv") or not is_name(name) or definable(passage, spot.left) and not spot.position:
+        return spot.sign == "=:"
+    distinctive = spot.sign == "\\equiv" or (is_decorated(name) and index_of(name) is None) or "\\hat" in name.key
+    asserted = spot.cue is not Cue.EQUATION and not any(entry.declared for entry in passage.scope.entries.values())
+    return distinctive and asserted and is_new_here(passage, name)
+
+
+def is_new_here(passage: Passage, name: Syntax) -> bool:
+    """Whether nothing is known of the name, and its section has not used it before."""
+    target = definable(passage, name) if is_variable(name) and name.key not in TRANSPOSES else None
+    return target is not None and target.key not in passage.scope.entries and passage.usage.first_use(name.key) is name
+
+
+def _without_logarithm(passage: Passage, spot: Spot) -> tuple[Syntax, Syntax]:
+    """`\\log L(b) = r` defines a new function `L` as `\\exp r`."""
+    head, *rest = spot.left.items
+    if spelling(head) in ("log", "ln") and len(rest) == 2 and spot.sign == "=" and spot.position == 0:
+        called = run(rest)
+        if as_call(called) and new_target(passage, called) and not any(map(is_constant_word, spot.right.walk())):
+            return called, run([Syntax(Kind.NAME, (), head.span, "\\exp"), bracketed(spot.right)])
+    return spot.left, spot.right
+
+
+def _lists_own_blocks(name: Syntax, body: Syntax) -> bool:
+    """As `x = (x_1; x_2)` does."""
+    cells = [cell for row in body.core.children for cell in row.children] if body.core.kind is Kind.MATRIX else []
+    scripts = [cell.script(Kind.SUB) if cell.core.key == name.key else None for cell in cells]
+    return bool(cells) and all(script is not None and script.kind is Kind.NUMBER for script in scripts)
+
+
+def _note_density(passage: Passage, left: Syntax, right: Syntax) -> None:
+    """`p(x) = N(x; m, V)` gives `x` its law."""
+    called = as_call(left)
+    if called is not None and called[0].key == "p" and not called[1].marks and is_density(right):
+        name, entry = called[1].children[0], passage.entry(called[1].children[0].key)
+        if name.key == right.items[-1].children[0].key and is_name(name) and not (entry.law or entry.definition):
+            passage.knowledge.distribute(name, right)
 
 
 def _body_with_parameters(passage: Passage, spot: Spot, target: Target) -> Syntax | None:
@@ -141,6 +215,7 @@ def redefinition_doubt(passage: Passage, spot: Spot) -> str:
         return ""
     declared = any(passage.entry(key).declared for key in passage.scope.reachable(spot.left, spot.right))
     nearby = entry.definition.block == passage.knowledge.block and spot.sign == "=" and spot.cue not in _NAMING
+    nearby &= spot.position == 0
     return "" if nearby and (declared or spot.cue is Cue.CONSEQUENCE) else f"it may define {spot.left.key} anew"
 
 
@@ -151,6 +226,7 @@ def _bind(passage: Passage, spot: Spot, target: Target, body: Syntax) -> Role:
     passing = spot.inline and (spot.cue is Cue.CONDITION or (numeric and not explicit and spot.cue not in _NAMING))
     before = earlier.get(target.key)
     was_free = before is not None and (before.definition is None or before.definition.triggers is not None)
+    was_free &= before is not None and (before.declared or target.key not in passage.scope.former)
     plain = is_name(spot.left) and not is_decorated(spot.left)
     if passing or explicit or before is None or not was_free or not (before.declared or plain):
         passage.knowledge.define(target, body, passing)

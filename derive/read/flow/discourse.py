@@ -19,6 +19,8 @@ from derive.read.usage import Usage, family_key
 lazy from derive.read.flow.prose import descriptions, vaguely_described
 
 _UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
+_EXAMPLES = re.compile(r"\b(?:exa|exe|ex\b|problem|question|solution)")
+_SUPPOSING = re.compile(r"(?i)\b(?:for (?:example|instance)|e\.g\.|special case)")
 
 
 def _command(piece: Piece) -> str:
@@ -50,7 +52,7 @@ class Discourse:
             usage = Usage(expression for parsed in formulas for expression in parsed.statements)
             words = (p.text if isinstance(p, Sentence) else p.name for p in section if isinstance(p, Sentence | Break))
             self.knowledge.new_section()
-            self.roles = Roles(Passage(self.knowledge, usage, " ".join(words)))
+            self.roles = Roles(Passage(self.knowledge, usage, " ".join(words)), self.roles.standalone)
             for piece in section:
                 self._take(piece)
             # Only now is it known what the section says of its names later on.
@@ -88,10 +90,12 @@ class Discourse:
     def _sentence(self, sentence: Sentence) -> None:
         roles, passage, knowledge = self.roles, self.roles.passage, self.knowledge
         passage.start_sentence(sentence.text if re.search("[a-z]", sentence.text) else "")
+        knowledge.in_example = bool(_EXAMPLES.search(" ".join(self.lists)) or _SUPPOSING.search(passage.words))
         found = [Cue.NONE] * len(sentence.formulas)
         if passage.words:
-            # Imported on demand: its patterns take longer to compile than a bare formula takes to check.
-            for name, entry, conditional, anew in descriptions(sentence):
+            for name, entry, conditional, anew, indefinite in descriptions(sentence):
+                if indefinite:
+                    knowledge.reintroduce(name)
                 knowledge.describe(name, entry, conditional, anew)
             passage.vague |= {family_key(name) for name in vaguely_described(sentence)}
             found = cues(sentence)

@@ -7,6 +7,7 @@ from derive.read.formulas import ParsedChain
 from derive.read.meaning.runs import is_derivative
 from derive.read.scope import names_in
 from derive.read.syntax import Kind, Syntax
+from derive.read.usage import is_bracketed_mean
 from derive.read.vocabulary import AVERAGES, spelling
 
 ARROWS = ("\\Rightarrow", "\\Leftrightarrow", "\\Leftarrow")
@@ -26,7 +27,7 @@ def has_derivative(syntax: Syntax) -> bool:
 
 
 def has_average(syntax: Syntax) -> bool:
-    return any(spelling(node) in AVERAGES or node.text == "E" for node in syntax.walk())
+    return any(spelling(node) in AVERAGES or node.text == "E" or is_bracketed_mean(node) for node in syntax.walk())
 
 
 def sets_derivative_to_zero(left: Syntax, right: Syntax) -> bool:

@@ -14,8 +14,10 @@ from derive.read.scope import (
     Entry,
     Scope,
     index_of,
+    is_model_body,
     is_name,
     is_square_of_name,
+    keys_in,
     names_in,
     template_key,
 )
@@ -26,6 +28,7 @@ from derive.tree import LawKind, Property
 
 MAX_VERSIONS = 3
 MAX_PREMISES = 12
+RECENT_SECTIONS = 8  # for so long, the ended meaning of a name is still tried
 _SIGNED = {">": Property.POSITIVE, "\\ge": Property.NONNEGATIVE}
 
 
@@ -37,6 +40,7 @@ class Knowledge:
         self.block = 0  # counts list items and sections
         self.unit = 0  # counts exercises, theorems and sections
         self.section = self.clock = 0
+        self.in_example = False
         self.history: dict[str, list[tuple[int, int, Entry]]] = {}
 
     def change(self, edit: Callable[[Scope], Scope], passing: bool) -> None:
@@ -76,13 +80,25 @@ class Knowledge:
         return find
 
     def new_section(self) -> None:
-        """Premises end with their section; definitions and shapes stay."""
+        """Premises end with their section, and so do the meanings of names that are soon reused. Shapes stay."""
         self.block, self.unit, self.section = self.block + 1, self.unit + 1, self.section + 1
         scope = self.lasting.with_assumptions(tuple(a for a in self.lasting.assumptions if a.declared))
-        for key, entry in scope.entries.items():
-            if entry.definition and entry.definition.triggers is not None:
-                scope = scope.with_entry(key, entry._replace(definition=None, others=()))
+        ended = {key: entry for key, entry in scope.entries.items() if not _outlasts_section(key, entry, scope)}
+        recent = {key: entry for key, entry in scope.former.items() if self.section - entry.section <= RECENT_SECTIONS}
+        recent |= {key: entry for key, entry in ended.items() if not _is_special_case(entry)}
+        scope = Scope(scope.without(ended).entries, scope.assumptions, recent)
+        for key, entry in ended.items():
+            premise = entry.definition is not None and entry.definition.triggers is not None
+            if premise or entry.sizes is not None or entry.form:
+                law = entry.law if premise else None
+                scope = scope.with_entry(key, entry._replace(definition=None, law=law, others=()))
         self.scope = self.lasting = scope
+
+    def reintroduce(self, name: Syntax) -> None:
+        """For "a symmetric matrix A": it is not the A of an earlier section."""
+        old = self.scope.entries.get(name.key)
+        if old is not None and not old.declared and old.section < self.section:
+            self.change(lambda scope: scope.retiring(scope.entries.keys() & {name.key}), passing=False)
 
     def describe(self, name: Syntax, said: Entry, passing: bool = False, anew: bool = False) -> None:
         """Adds what the prose or an `\\in` says of a name. Declarations win."""
@@ -96,8 +112,10 @@ class Knowledge:
         if old.declared or vocabulary.plain(name.core.key) == "I" or (indexed and self._is_declared(name.children[0])):
             return None
         resized = None not in (old.sizes, said.sizes) and _spelled(old) != _spelled(said)
-        if anew or resized or (old.section < self.section and said.sizes is not None and not old.definition):
+        if anew or (old.section < self.section and said.sizes is not None and (resized or not old.definition)):
             old = Entry()
+        elif resized:
+            old = Entry(properties=old.properties & Property.ORTHONORMAL_COLUMNS)
         sizes = old.sizes if said.sizes is None else said.sizes
         properties = old.properties | said.properties
         if (
@@ -162,7 +180,7 @@ class Knowledge:
 
     def moment(self, left: Syntax, value: Syntax, independent: bool) -> bool:
         """Takes `E[x] = m` or `Var(x) = S` for a name whose law is not known as what is known of it."""
-        found = _moment_of(left)
+        found = _moment_of(left, lambda key: self.scope.entries.get(key, Entry()).law is not None)
         if found is None:
             return False
         name, order = found
@@ -226,14 +244,27 @@ class Knowledge:
         elif three and factors[0].key == factors[2].key and re.search("[Ee]igen|[Ss]pectral", words):
             properties = [Property.ORTHOGONAL, Property.DIAGONAL, Property.ORTHOGONAL]
         for factor, stated in zip(factors, properties, strict=False):
+            self.reintroduce(factor)
             if stated and self.scope.entries.get(factor.key, Entry()).definition is None:
                 self.describe(factor, Entry(properties=stated))
+
+    def partition(self, whole: Entry, blocks: Syntax) -> None:
+        """The blocks of a symmetric matrix mirror each other, and those on its diagonal share its definiteness."""
+        rows = [row.children for row in blocks.children]
+        if Property.SYMMETRIC not in whole.properties or any(len(row) != len(rows) for row in rows):
+            return
+        for place, row in enumerate(rows):
+            self.describe(row[place], Entry(form="square", properties=whole.properties & Property.POSITIVE_DEFINITE))
+            for block, above in zip(row[:place], rows, strict=False):
+                if is_name(block) and is_name(mirror := above[place]) and block.key != mirror.key:
+                    top = Syntax(Kind.NAME, (), mirror.span, "\\top")
+                    self.define(Target(block.key), Syntax(Kind.SUP, (mirror, top), mirror.span))
 
     def define(
         self, target: Target, body: Syntax, passing: bool = False, triggers: frozenset[str] | None = None
     ) -> None:
         old = self.scope.entries.get(target.key, Entry())
-        definition = Definition(body, target.parameters, triggers, self.block)
+        definition = Definition(body, target.parameters, triggers, self.block, self.in_example)
         if old.definition is None:
             new = old._replace(definition=definition, law=None if triggers is None else old.law)
         else:
@@ -251,7 +282,7 @@ class Knowledge:
             return
         known = {entry.definition.body.key for entry in (old, *old.others) if entry.definition}
         if body.key not in known and target.key not in self.scope.reachable(body):
-            other = old._replace(definition=Definition(body, target.parameters, None, self.block), others=())
+            other = old._replace(definition=old.definition._replace(body=body, parameters=target.parameters), others=())
             entry = old._replace(others=(other, *old.others)[:MAX_VERSIONS])
             self.change(lambda scope: scope.with_entry(target.key, entry), passing=False)
 
@@ -267,6 +298,26 @@ class Knowledge:
                 self.describe(name, Entry(form="scalar", properties=_SIGNED[relation.text]), passing)
             else:
                 self.change(partial(_assuming, relation=relation.with_children(name, right)), passing)
+
+
+def _is_special_case(entry: Entry) -> bool:
+    definition = entry.definition
+    if definition is None:
+        return False
+    return definition.triggers is not None or (definition.local and not is_model_body(definition))
+
+
+def _outlasts_section(key: str, entry: Entry, scope: Scope) -> bool:
+    """Plain small letters and functions are soon reused; other names usually keep their meaning."""
+    if entry.definition is None:
+        return entry.declared or entry.law is None or vocabulary.letter_of(key) in vocabulary.NOISE_LETTERS
+    if _is_special_case(entry):
+        return False
+    name = key.removesuffix("()")
+    distinctive = vocabulary.is_distinctive(name) and (name == key or vocabulary.is_decorated_key(name))
+    if entry.declared or distinctive or is_model_body(entry.definition):
+        return True
+    return any(scope.entries[used].declared for used in scope.entries.keys() & keys_in(entry.definition.body))
 
 
 def _is_plain(key: str) -> bool:
@@ -293,13 +344,16 @@ def _is_average(syntax: Syntax) -> bool:
     return spelling(syntax.core) in AVERAGES or syntax.core.text == "E"
 
 
-def _moment_of(left: Syntax) -> tuple[Syntax, int] | None:
+def _moment_of(left: Syntax, has_law: Callable[[str], bool]) -> tuple[Syntax, int] | None:
     """The name and 1 for its mean, 2 for its variance, 3 for its raw second moment."""
     head, *rest = left.items
     kind = AVERAGES.get(spelling(head.core)) or (head.core.text == "E" and LETTER_AVERAGES["E"])
-    if len(rest) != 1 or kind not in ("mean", "covariance") or rest[0].marks:
+    if len(rest) != 1 or kind not in ("mean", "covariance") or rest[0].marks[:1] not in ((), ("|",)):
         return None
-    operand = rest[0].unwrapped
+    # Given only names that have no law, a conditional moment is a moment.
+    operand, *given = rest[0].children if rest[0].marks else (rest[0].unwrapped,)
+    if not all(is_name(name) and not has_law(name.key) for name in given):
+        return None
     if is_name(operand):
         return operand, 1 if kind == "mean" else 2
     first, last = operand.items[0], operand.items[-1]

@@ -3,14 +3,18 @@
 import re
 
 from derive.model.claims import Role
-from derive.read.facts import is_decorated, is_variable, membership, target_of
+from derive.read.facts import is_decorated, is_running_index, is_variable, membership, target_of
+from derive.read.flow.definitions import is_new_here
 from derive.read.flow.forms import ARROWS, ZEROS, has_average, has_derivative, is_range, sets_derivative_to_zero
 from derive.read.flow.passage import Passage, Spot
 from derive.read.flow.sentences import PREMISE_CUES, Cue
 from derive.read.meaning.chance import law_parts
-from derive.read.meaning.names import CONSTANTS
-from derive.read.scope import INDEX_LETTERS, index_of, is_name, names_in
+from derive.read.meaning.names import CONSTANTS, IDENTITIES
+from derive.read.reach import mentions
+from derive.read.scope import INDEX_LETTERS, Entry, index_of, is_name, names_in
 from derive.read.syntax import Syntax, relation
+from derive.read.usage import family_key
+from derive.read.vocabulary import TRANSPOSES
 
 _INDEPENDENT = re.compile(r"independen|uncorrel|i\.i\.d|iid")
 
@@ -28,6 +32,31 @@ def note_membership(passage: Passage, spot: Spot) -> None:
         elif name.key not in INDEX_LETTERS and not space.key.startswith("\\mathcal{X}"):
             passage.vague.add(name.key)
             passage.unusable = f"{name.key} lies in a set that is not understood"
+
+
+def note_family_condition(passage: Passage, spot: Spot) -> None:
+    """What a sentence says of every member, as `u_i^T u_j = 0` does, cannot be assumed of them all."""
+    if spot.inline and spot.sign == "=" and not has_derivative(spot.left) and not has_average(spot.left):
+        members = [name for name in names_in(spot.left) if is_running_index(index_of(name))]
+        if not is_name(spot.left) and mentions(spot.left, set(INDEX_LETTERS)):
+            passage.vague |= set(map(family_key, members))
+
+
+def is_given(passage: Passage, spot: Spot) -> bool:
+    """Whether it can only be a condition on its names, such as `A u = \\lambda u`, and no mistaken identity."""
+    if spot.sign != "=" or len(spot.chain.links) > 1 or spot.cue in (Cue.DENIAL, Cue.CONDITION):
+        return False
+    if any(has_average(side) or has_derivative(side) for side in (spot.left, spot.right)):
+        return False
+    left, right = ({name.key for name in names_in(side) if is_variable(name)} for side in (spot.left, spot.right))
+    free = {key for key in left | right if not _is_settled(passage.entry(key))}
+    if free == left | right:
+        return bool((left ^ right) - TRANSPOSES - CONSTANTS.keys() - IDENTITIES)
+    return any(name.key in free and is_new_here(passage, name) for name in names_in(spot.right))
+
+
+def _is_settled(entry: Entry) -> bool:
+    return entry.declared or entry.definition is not None
 
 
 def law_role(passage: Passage, spot: Spot) -> Role | None:

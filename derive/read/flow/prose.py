@@ -38,7 +38,8 @@ _SIGNS = [
 _FORMS = [
     (r"\bsquare matri", "square"),
     (r"\bmatri(?:x|ces)\b", "matrix"),
-    (r"(?<!row )\b(?:eigen)?vectors?\b", "vector"),
+    (r"\brow[ -]vectors?\b", "row"),
+    (r"(?<!row[ -])\b(?:eigen)?vectors?\b", "vector"),
     (r"\b(?:scalars?|(?:real )?numbers?|random variables?|integers?|eigenvalues?)\b", "scalar"),
 ]
 _STRUCTURE = re.compile(
@@ -55,6 +56,7 @@ _AFTER = re.compile(
     rf"({_NAMES}) (?:(?:is|are|be|denotes?|has|have|as)(?: also| both| assumed| to| be)* (?:(?:an?|the|of) )?|an? )"
     rf"((?:(?:{_WORD}|{_JOINING})(?: |$)){{1,10}})"
 )
+_INDEFINITE = re.compile(rf"\b(?:an?|any|every|some|all) +(?:{_WORD} )*$")
 _MOMENTS = re.compile(
     r"⟦(\d+)⟧ [^⟦]*?with (?:(zero) mean|mean (?:vector )?(?:(zero)|⟦(\d+)⟧)) ,? ?"
     r"and (?:co)?variance(?: matrix)? ⟦(\d+)⟧"
@@ -66,6 +68,7 @@ class Description(NamedTuple):
     entry: Entry
     conditional: bool  # said under an "if": true for this sentence only
     anew: bool  # "let X be": whatever X was is forgotten
+    indefinite: bool = False  # "a matrix X": not the X of an earlier section
 
 
 def _lone(parsed: ParsedFormula) -> Syntax | None:
@@ -101,10 +104,12 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
         before = text[: found.start()] + " "
         conditional = bool(re.search(r"\b(?:if|when|whenever|whether|unless)\b(?!.*\bthen\b)", before))
         conditional |= bool(re.search(r"\b(?:show|prove|verify|check)\b", before))
+        indefinite = found.re is _BEFORE and _INDEFINITE.search(before + phrase) is not None
         for slot in SLOT.findall(slots):
             for name in subject.listed if (subject := subjects[int(slot)]) else ():
                 if is_variable(name) and (entry := _described(name, phrase, sizes, found.re is _BEFORE)) != Entry():
-                    yield Description(name, entry, conditional, bool(re.search(r"\blet\s*$", before)))
+                    anew = re.search(r"\blet\s*$", before) is not None
+                    yield Description(name, entry, conditional, anew, indefinite)
     for found in _MOMENTS.finditer(text):
         drawn, spread = subjects[int(found[1])], subjects[int(found[5])]
         mean = subjects[int(found[4])] if found[4] else Syntax(Kind.NUMBER, (), (0, 0), "0")
@@ -133,6 +138,8 @@ def _described(name: Syntax, phrase: str, sizes: dict[str, tuple[Syntax, ...]], 
         nouns = [noun for noun in nouns if noun[0] >= len(phrase.strip()) - 1]
     form = max(nouns)[2] if nouns else ""
     shape = next((sizes[slot] for slot in re.findall(r"«(\d+)»", phrase)), None)
+    if before and not form and not phrase.rstrip().endswith(("»", "dimensional", "vector", "symmetric", "definite")):
+        shape = None
     if (
         before
         and not form
@@ -141,11 +148,13 @@ def _described(name: Syntax, phrase: str, sizes: dict[str, tuple[Syntax, ...]], 
     ):
         return Entry()
     capital = vocabulary.is_capital(name.key) or form in ("matrix", "square")
-    table = _PHRASES if capital and form not in ("vector", "scalar") else _SIGNS if form in ("", "scalar") else []
+    table = (
+        _PHRASES if capital and form not in ("vector", "row", "scalar") else _SIGNS if form in ("", "scalar") else []
+    )
     properties = Property.NONE
     for pattern, implied in table:
         properties |= implied if re.search(pattern, phrase) else Property.NONE
-    if shape is not None and len(shape) == 1 and form == "matrix":
+    if shape is not None and len(shape) == 1 and form in ("matrix", "row"):
         shape = None
     if shape is not None and len(shape) == 2 and shape[0].key != shape[1].key and vocabulary.needs_square(properties):
         properties = Property.ORTHONORMAL_COLUMNS if Property.ORTHOGONAL in properties else Property.NONE

@@ -1,22 +1,22 @@
 """Goes through the chains of each formula, and gives every link its role."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derive.document.events import Formula
 from derive.model.claims import Role, Statement
 from derive.read.facts import is_decorated, is_variable, target_of
-from derive.read.flow.definitions import definable, definition_role, new_target, redefinition_doubt
-from derive.read.flow.forms import ARROWS, is_range, is_solving, lists_values, signs_of
+from derive.read.flow.definitions import definition_role, new_target, note_label, redefinition_doubt
+from derive.read.flow.forms import ARROWS, is_range, is_solving, lists_values, sides_of, signs_of
 from derive.read.flow.passage import Passage, Spot
-from derive.read.flow.premises import condition_role, law_role, note_membership
+from derive.read.flow.premises import condition_role, is_given, law_role, note_family_condition, note_membership
 from derive.read.flow.sentences import PREMISE_CUES, Cue, cue_of
 from derive.read.formulas import ParsedChain, ParsedFormula, Side
 from derive.read.meaning.interpreter import Setting
 from derive.read.readings import Step
-from derive.read.scope import keys_in
-from derive.read.steps import Origin, Pending, statement_text
-from derive.read.syntax import Kind, Syntax
+from derive.read.scope import is_name, keys_in
+from derive.read.steps import Fact, Origin, Pending, statement_text
+from derive.read.syntax import Kind, Syntax, relation
 from derive.read.vocabulary import SIGNS
 
 STATEMENT_SIGNS = frozenset([*SIGNS, ":=", "=:", "\\equiv", "\\propto"])
@@ -46,13 +46,13 @@ class Part(NamedTuple):
 class Roles:
     """For one section. It appends to `claims` and `context`."""
 
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: Passage, earlier: Sequence[Fact] = ()) -> None:
         self.passage = passage
         self.claims: list[Pending] = []
         self.context: list[Statement] = []
         self.tail: Tail | None = None
         self.equation: tuple[Syntax, ...] = ()  # the last one, while it is being solved
-        self.standalone: list[Syntax] = []  # statements that may be conditions and not identities
+        self.standalone = [fact._replace(given=False) for fact in earlier[-FACTS_BEFORE:]]
 
     def read(self, parsed: ParsedFormula, cue: Cue) -> None:
         chains, knowledge = parsed.chains, self.passage.knowledge
@@ -109,15 +109,18 @@ class Roles:
             self.tail = start._replace(side=last, position=start.position + len(signs))
         if set(signs) <= {"=", ":=", "\\propto"} and not last.error and part.cue not in (Cue.DENIAL, Cue.CONDITION):
             passage.ends[start.head.key] = last.syntax
-            if "\\propto" not in signs and (target := target_of(start.head, passage.scope)) is not None:
-                passage.knowledge.restate(target, last.syntax)
+            for name in [start.head, *sides_of(chain)[1:-1]] if "\\propto" not in signs else ():
+                if (target := target_of(name, passage.scope)) is not None:
+                    passage.knowledge.restate(target, last.syntax)
+                    if len(signs) > 1 and is_name(name):
+                        self.standalone.append(Fact(relation("=", name, last.syntax)))
 
     def _note_in_passing(self, chain: ParsedChain) -> None:
-        """A labelled brace defines its label, and a density says that its parameters are valid."""
+        """A labelled brace gives a shape or defines its label, and a density says that its parameters are valid."""
         passage = self.passage
         for name, body in chain.labels:
-            if (target := definable(passage, name.syntax)) is not None and target.key not in passage.scope.entries:
-                passage.knowledge.define(target, body.syntax)
+            if not (name.error or body.error):
+                note_label(passage, name.syntax, body.syntax)
         for side in chain.sides:
             for node in side.syntax.walk() if side and "," in side.text else ():
                 for head, group in zip(node.items, node.items[1:], strict=False):
@@ -140,8 +143,11 @@ class Roles:
             goes_on = role is None and bool(previous) and len(spot.chain.links) == 1 and self._is_loose(spot)
             if role is Role.EQUATION or goes_on or (part.opens and role is not Role.DEFINITION):
                 self.equation = (spot.relation,)
-            if role in (None, Role.EQUATION):
-                self.standalone.append(spot.relation)
+            lasting = role is Role.PREMISE and spot.cue is Cue.ASSUMPTION
+            if role in (None, Role.EQUATION) or lasting:
+                self.standalone.append(Fact(spot.relation, not lasting and is_given(self.passage, spot)))
+            if role is not Role.DEFINITION:
+                note_family_condition(self.passage, spot)
 
     def _role(self, spot: Spot, readable: bool, opens: bool) -> Role | None:
         passage = self.passage
@@ -175,7 +181,7 @@ class Roles:
         passage, left = self.passage, spot.left
         self._claim(spot, premises=previous)
         self.equation = (spot.relation,)
-        self.standalone.append(spot.relation)
+        self.standalone.append(Fact(spot.relation))
         target = new_target(passage, left) if spot.sign == "=" and is_variable(left) else None
         if target is not None and is_decorated(left) and target.key not in passage.scope.reachable(spot.right):
             passage.knowledge.define(
@@ -188,6 +194,7 @@ class Roles:
         sign = spot.sign if spot.sign in SIGNS or spot.sign == "\\propto" else "="
         arrow = spot.chain.joint if premises and spot.chain.joint in ARROWS else ARROWS[0]
         denied = "the text may not assert it" if spot.cue is Cue.DENIAL else ""
+        names_twice = spot.position == 1 and is_name(spot.head)  # as y = f(x) = ... does
         pending = Pending(
             origin=spot.origin,
             link=spot.link,
@@ -200,7 +207,7 @@ class Roles:
             later=not opening,
             key=spot.key,
             position=spot.position,
-            doubt=denied or (redefinition_doubt(passage, spot) if opening else "") or passage.unusable,
+            doubt=denied or (redefinition_doubt(passage, spot) if opening or names_twice else "") or passage.unusable,
             vague=passage.vague,
             resumes=passage.ends.get(spot.left.key) if opening else None,
             follows=follows if self._is_loose(spot) else (),
@@ -208,10 +215,11 @@ class Roles:
         )
         self.claims.append(pending)
 
-    def _nearby(self) -> Callable[[], list[Syntax]]:
+    def _nearby(self) -> Callable[[], list[Fact]]:
         """The statements around this point; a "because" gives its reason after the step."""
         standalone, now = self.standalone, len(self.standalone)
-        return lambda: standalone[max(0, now - FACTS_BEFORE) : now + FACTS_AFTER]
+        before = slice(max(0, now - FACTS_BEFORE), now)
+        return lambda: standalone[before] + [Fact(fact.relation) for fact in standalone[now : now + FACTS_AFTER]]
 
 
 def _cue_of_joint(chain: ParsedChain) -> Cue:

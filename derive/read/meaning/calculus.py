@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.read.meaning.indices import index_symbol
+from derive.read.meaning.domains import is_whole_support, linear_functional, weighted_mean
+from derive.read.meaning.indices import index_symbol, note_whole_numbers
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.names import binding, call, split_shape
 from derive.read.meaning.runs import is_d, structured
 from derive.read.meaning.sizes import Firmness
 from derive.read.reach import bound_names
-from derive.read.scope import function_key, index_of, is_name, is_square_of_name
+from derive.read.scope import function_key, index_of, is_letter, is_name, is_square_of_name
 from derive.read.syntax import Kind, Syntax, run
 from derive.read.vocabulary import FOLDS, OPTIMA, TRANSPOSES, spelling
 from derive.tree import (
@@ -30,6 +31,7 @@ from derive.tree import (
     Shape,
     Symbol,
     Transpose,
+    add,
     as_size,
     bare,
     derivative,
@@ -54,7 +56,31 @@ def binder_value(ctx: Interpreter, head: Syntax, body: Syntax, more: Sequence[Sy
         return folded(ctx, FOLDS[word], ranges, body)
     if word in OPTIMA:
         return _optimum(ctx, head, body)
-    raise NotUnderstood(f"the range of {head.key} is not understood", head.span)
+    reason, script = f"the range of {head.key} is not understood", head.script(Kind.SUB)
+    if word != "sum" or script is None or script.kind is not Kind.RELATION or len(bound_names(head)) != 1:
+        raise NotUnderstood(reason, head.span)
+    name, domain = bound_names(head)[0], script.children[1]
+    if script.text == "\\in" and domain.text == "\\{" and _lists_numbers(domain):
+        return add(*ctx.alike([_at_member(ctx, name, member, body) for member in domain.children]))
+    mean = weighted_mean(ctx, name, body, True) if script.text == "\\in" and is_whole_support(domain, name) else None
+    return mean or linear_functional(ctx, head, name, body, reason)
+
+
+def _lists_numbers(domain: Syntax) -> bool:
+    keys = {member.key for member in domain.children}
+    return len(keys) == len(domain.children) and all(key.removeprefix("-").isdecimal() for key in keys)
+
+
+def _at_member(ctx: Interpreter, name: Syntax, member: Syntax, body: Syntax) -> Expr:
+    with binding(ctx, name, SCALAR) as (symbol, _):
+        value = ctx.fit(ctx.value(body))
+    if (variable := ctx.sizes.fit(symbol)) not in value.free or any(name.key == n.key for n in _indices_in(body)):
+        raise NotUnderstood(f"how the terms depend on {name.key} is not known", name.span)
+    return substitute(value, {variable: ctx.value(member)})
+
+
+def _indices_in(syntax: Syntax) -> list[Syntax]:
+    return [part for node in syntax.walk() if (index := index_of(node)) is not None for part in index.walk()]
 
 
 Range = tuple[Syntax, Syntax | None, Syntax | None]
@@ -85,15 +111,19 @@ def _ranges(head: Syntax) -> list[Range] | None:
             return None
     if spelling(head.core) in OPTIMA and high is None and not (low is None and names[0].key in "ijk"):
         return None
-    return [(name, low, high) for name in names] if all(name.kind is Kind.NAME for name in names) else None
+    return [(name, low, high) for name in names] if all(map(is_letter, names)) else None
 
 
 def folded(ctx: Interpreter, kind: FoldKind, ranges: Sequence[Range], body: Syntax) -> Expr:
     if not ranges:
         return ctx.value(body)
     name, first, last = ranges[0]
+    for limit in filter(None, (first, last)):
+        note_whole_numbers(ctx, limit)
     low = number(1) if first is None else ctx.scalar(first)
     high = None if last is None else ctx.scalar(last)
+    if any(limit is not None and limit.shape != SCALAR for limit in (low, high)):
+        raise NotUnderstood(f"a limit of {name.key} is not a number", name.span)
     extent = None if high is None else as_size(high)
     index = index_symbol(ctx, name.key, extent if extent is not None and extent.letters else None)
     with ctx.inside(ctx.with_locals({name.key: index})):
@@ -118,12 +148,18 @@ def _rebound(ctx: Interpreter, symbol: Symbol, body: Expr, properties: Property)
 
 def _integral(ctx: Interpreter, head: Syntax, body: Syntax, name: Syntax) -> Expr:
     below, above = head.script(Kind.SUB), head.script(Kind.SUP)
+    everywhere = below is not None and above is not None and (below.key, above.key) == ("-\\infty", "\\infty")
+    whole = everywhere or (above is None and is_whole_support(below, name))
+    if whole and (mean := weighted_mean(ctx, name, body, counting=False)) is not None:
+        return mean
     if below is not None and above is not None:
         low, high = ctx.scalar(below), ctx.scalar(above)
     elif below is not None and below.key in _SETS:
         low, high = number(0) if _SETS[below.key] else Negation(INFINITY), INFINITY
     else:
-        raise NotUnderstood("the limits of the integral are not given as numbers", head.span)
+        return linear_functional(ctx, head, name, body, "the limits of the integral are not given as numbers")
+    if name.is_bracket:
+        raise NotUnderstood(f"the differential of {name.key} is not understood", name.span)
     with binding(ctx, name, None if ctx.knows(name.key) else SCALAR) as (symbol, _):
         integrand = ctx.closed(ctx.value(body))
     if ctx.closed(symbol).shape != SCALAR:
@@ -205,7 +241,8 @@ def fraction_derivative(ctx: Interpreter, fraction: Syntax, operand: Syntax | No
     result, by_vector = differentiated(ctx, plain[0], body, order, Firmness.SOFT)
     if by_vector and order == 1:
         turned = _is_transposed(names[0]) and result.shape.is_column
-        if turned or ctx.choose("layout", "", "a derivative by a vector is laid out the other way"):
+        way = ctx.choose("layout", "", "a gradient is a row", "a Jacobian has one column for each output")
+        if turned or way == (1 if result.shape.is_column else 2):
             return Transpose(result)
     return result
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from derive.read import vocabulary
 from derive.read.meaning import densities
 from derive.read.meaning.calculus import binder_value, fraction_derivative, gradient
-from derive.read.meaning.chance import average, law_parts, law_value
+from derive.read.meaning.chance import average, law_of_density, law_parts, law_value
 from derive.read.meaning.indices import member
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.matrices import matrix_value
@@ -14,13 +14,14 @@ from derive.read.meaning.runs import average_kind
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import call_key, call_template, function_key, is_name
 from derive.read.syntax import Kind, Syntax, glued
-from derive.read.vocabulary import BINDERS, FUNCTIONS, LETTER_FUNCTIONS, OPERATORS, RECIPROCALS, spelling
+from derive.read.vocabulary import BINDERS, CORRELATIONS, FUNCTIONS, LETTER_FUNCTIONS, OPERATORS, RECIPROCALS, spelling
 from derive.tree import (
     SCALAR,
     Call,
     Expr,
     Function,
     Law,
+    LawKind,
     Named,
     Operation,
     Operator,
@@ -82,6 +83,8 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
         return Quotient(*(Call(Function.LOG, (ctx.scalar(part),)) for part in (group, script)))
     if script is not None:
         return None
+    if word in CORRELATIONS and group.marks == (",",):
+        return _correlation(ctx, head, group)
     if word in OPERATORS:
         return _operation(ctx, OPERATORS[word], group)
     if head.key == "B" and group.marks == (",",):
@@ -99,6 +102,15 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
     return Quotient(number(1), result) if word in RECIPROCALS else result
 
 
+def _correlation(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr:
+    first, second = group.children
+    pairs = (group.with_children(*pair) for pair in ((first, second), (first, first), (second, second)))
+    joint, *spreads = (ctx.shaped(average(ctx, "covariance", None, pair), SCALAR) for pair in pairs)
+    if joint.shape != SCALAR:
+        raise NotUnderstood("a correlation of vectors is not understood", group.span)
+    return Named(call_key(head, group), (), Quotient(joint, multiply(*(Call(Function.SQRT, (s,)) for s in spreads))))
+
+
 def _operation(ctx: Interpreter, operator: Operator, group: Syntax) -> Expr:
     if operator is Operator.DIAG and group.marks:
         diagonal = matrix_value(ctx, [Syntax(Kind.ROW, (cell,), cell.span) for cell in group.children])
@@ -106,7 +118,9 @@ def _operation(ctx: Interpreter, operator: Operator, group: Syntax) -> Expr:
             raise NotUnderstood("a diagonal of blocks is not understood", group.span)
         return Operation(operator, (ctx.fit(diagonal),))
     operand = ctx.value(group)
-    if operator in (Operator.TRACE, Operator.DETERMINANT):
+    if operator is Operator.VEC:
+        ctx.sizes.factorings.append([operand.shape.columns, operand.shape.rows])
+    elif operator in (Operator.TRACE, Operator.DETERMINANT):
         operand = ctx.square(operand)
     elif operator is Operator.DIAG and ctx.is_open(operand):
         operand = ctx.column(operand, Firmness.LIKELY)
@@ -126,19 +140,19 @@ def _law_of(ctx: Interpreter, syntax: Syntax) -> Law | None:
 def _of_law(ctx: Interpreter, syntax: Syntax) -> Expr | None:
     """A density such as `N(x; m, V)`, an entropy or a divergence."""
     head, group = syntax.children[:2]
-    parts = law_parts(syntax)
-    if parts is not None and group.marks[:1] in ((";",), ("|",)):
-        point = ctx.value(parts[1][0])
-        law = law_value(ctx, Syntax(Kind.LAW, parts[1][1:], syntax.span, parts[0]))
-        point = ctx.shaped(point, law.shape)
-        law = ctx.fit(law)
-        assert isinstance(law, Law)
+    if (found := law_of_density(ctx, syntax)) is not None:
+        point = ctx.shaped(ctx.value(found[1]), found[0].shape)
+        law = ctx.sizes.fit(found[0])
+        if not group.marks:
+            if law.kind is not LawKind.NORMAL:
+                raise NotUnderstood(f"whether {found[1].key} lies in the support of its law is not known", syntax.span)
+            return Named(f"{head.key}(#1)", (point,), densities.density(law, point))
         marks = ", ".join(f"#{place}" for place in range(2, len(law.parameters) + 2))
         return Named(f"{head.key}(#1; {marks})", (point, *law.parameters), densities.density(law, point))
     entropy = head.key in _ENTROPIES and not group.marks
     if not (entropy or (len(group.marks) == 1 and (spelling(head) in _DIVERGENCES or head.key in _DIVERGENCES))):
         return None
-    laws = [found for argument in group.children if (found := _law_of(ctx, argument)) is not None]
+    laws = [each for argument in group.children if (each := _law_of(ctx, argument)) is not None]
     if len(laws) != len(group.children) or not ctx.sizes.unify_shapes(laws[0].shape, laws[-1].shape):
         return None
     first, last = ctx.sizes.fit(laws[0]), ctx.sizes.fit(laws[-1])

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.sizes import Firmness
-from derive.read.scope import is_name
+from derive.read.scope import call_key, function_key, is_model_body, is_name
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import LAWS, SIGNS, spelling
+from derive.read.vocabulary import GREEK, LAWS, SIGNS, letter_of, spelling
 from derive.tree import (
     SCALAR,
     Average,
@@ -43,6 +43,7 @@ _ARITY = {
     LawKind.BETA: (2,),
     LawKind.FISHER: (2,),
 }
+_WITHOUT_DENSITY = (LawKind.ANY, LawKind.MOMENTS, LawKind.SECOND_MOMENT)
 
 
 def law_parts(syntax: Syntax) -> tuple[LawKind, tuple[Syntax, ...]] | None:
@@ -62,6 +63,31 @@ def law_parts(syntax: Syntax) -> tuple[LawKind, tuple[Syntax, ...]] | None:
     return (kind, parameters) if parameters and squared == (kind is LawKind.CHI_SQUARED) else None
 
 
+def is_density(syntax: Syntax) -> bool:
+    """Whether it is a law with a point before its parameters, as in `N(x; m, V)`."""
+    group = (syntax.children if syntax.kind is Kind.APPLY else syntax.items)[-1]
+    return group.marks[:1] in ((";",), ("|",)) and law_parts(syntax) is not None
+
+
+def law_of_density(ctx: Interpreter, call: Syntax) -> tuple[Law, Syntax] | None:
+    """The law and the point of `N(x; m, V)`, of a `p(x)` defined as that, or of `f_X(x)` for an `X` with a law."""
+    if call.kind is not Kind.APPLY or not call.children[1].is_bracket:
+        return None
+    head, group = call.children[:2]
+    point, defined = group.children[0], ctx.entry(call_key(head, group))
+    if defined is not None and defined.definition is not None:
+        call = defined.definition.body
+    if is_density(call):
+        law: Expr | None = law_value(ctx, call)
+    else:
+        name = head.script(Kind.SUB) if head.core.key in ("f", "p") and not group.marks else None
+        unsaid = name is not None and defined is None and not ctx.knows(function_key(head))
+        entry = ctx.entry(name.key) if name is not None and unsaid else None
+        value = ctx.value(name) if name is not None and entry is not None and not entry.others else None
+        law = value.law if isinstance(value, Symbol) else None
+    return (law, point) if isinstance(law, Law) and law.kind not in _WITHOUT_DENSITY else None
+
+
 def law_value(ctx: Interpreter, syntax: Syntax) -> Expr:
     if syntax.text == "rows":
         row = law_value(ctx, syntax.children[0])
@@ -71,6 +97,8 @@ def law_value(ctx: Interpreter, syntax: Syntax) -> Expr:
         count = ctx.size(syntax.children[1]) if syntax.children[1:] else ctx.sizes.new(Firmness.FIRM)
         return Rows(row, count)
     parts = law_parts(syntax)
+    if parts is not None and is_density(syntax):
+        parts = parts[0], parts[1][1:]
     if parts is None or len(parts[1]) not in _ARITY.get(parts[0], (1,)):
         raise NotUnderstood(f"the law {syntax.key} is not understood", syntax.span)
     return build_law(ctx, *parts).at_span(syntax.span)
@@ -140,13 +168,23 @@ def average(ctx: Interpreter, kind: str, script: Syntax | None, group: Syntax) -
     given, observed = tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
     present = tuple(dict.fromkeys(symbol for part in (*operands, *given) for symbol in part.random))
     settled = any(isinstance(node, Average) for operand in operands for node in walk(operand))
-    if not present and not settled and ctx.undeclared:
+    if not present and not settled and ctx.undeclared and not _is_constant(ctx, operands, conditions):
         raise NotUnderstood(f"nothing in {group.key} is known to be random", group.span)
     averaged = tuple(map(ctx.sizes.fit, over))
     if not averaged or (ctx.undeclared and not any(symbol in present for symbol in averaged)):
         averaged = present
     node = {"mean": Expectation, "covariance": Covariance, "probability": Probability}[kind]
     return node(tuple(operands), averaged, given, observed)
+
+
+def _is_constant(ctx: Interpreter, operands: Sequence[Expr], conditions: Sequence[Syntax]) -> bool:
+    """Whether all its names are given, or are parameters of a law or coefficients of a model."""
+    entries = ctx.scope.entries.values()
+    models = [entry.definition.body for entry in entries if entry.definition and is_model_body(entry.definition)]
+    fixed = ctx.scope.reachable(*conditions, *(entry.law for entry in entries if entry.law))
+    fixed |= {key for key in ctx.scope.reachable(*(model.children[0] for model in models)) if letter_of(key) in GREEK}
+    names = {symbol.name for operand in operands for symbol in operand.free} & ctx.undeclared
+    return not ctx.obstacles and names <= fixed - ctx.usage.random
 
 
 def _operands(ctx: Interpreter, kind: str, written: Sequence[Syntax]) -> list[Expr]:

@@ -24,6 +24,7 @@ from derive.tree import (
     number,
     size_expression,
     subtract,
+    trace,
 )
 
 ONE, TWO, HALF = number(1), number(2), number(Fraction(1, 2))
@@ -46,6 +47,12 @@ def density(law: Law, x: Expr) -> Expr:
             scale = multiply(Power(multiply(TWO, PI), size_expression(spread.shape.rows)), volume)
             exponent = Negation(multiply(HALF, multiply(Transpose(gap), inverse(spread), gap)))
             return Quotient(_call(Function.EXP, exponent), _call(Function.SQRT, scale))
+        case LawKind.MATRIX_NORMAL, (mean, rows, columns):
+            gap, (n, p) = subtract(x, mean), map(size_expression, x.shape)
+            volumes = Power(determinant(columns), n), Power(determinant(rows), p)
+            scale = multiply(Power(multiply(TWO, PI), multiply(n, p)), *volumes)
+            distance = trace(multiply(inverse(columns), Transpose(gap), inverse(rows), gap))
+            return Quotient(_call(Function.EXP, Negation(multiply(HALF, distance))), _call(Function.SQRT, scale))
         case LawKind.GAMMA, (shape, rate):
             decay = _call(Function.EXP, Negation(multiply(rate, x)))
             return Quotient(multiply(Power(rate, shape), Power(x, subtract(shape, ONE)), decay), _gamma(shape))

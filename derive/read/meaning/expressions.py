@@ -6,6 +6,7 @@ from derive.document.events import FormulaError
 from derive.read.meaning.calculus import folded, fraction_derivative
 from derive.read.meaning.calls import apply_value
 from derive.read.meaning.chance import average, law_value
+from derive.read.meaning.domains import between_limits
 from derive.read.meaning.dots import is_dots, progression
 from derive.read.meaning.indices import entry_of, name_value
 from derive.read.meaning.interpreter import MAX_NODES, Interpreter, NotUnderstood
@@ -16,7 +17,7 @@ from derive.read.meaning.runs import is_derivative, structured
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import is_name
 from derive.read.syntax import Kind, Syntax, cover
-from derive.read.vocabulary import CONSTANT_WORDS, TRANSPOSES, is_capital, spelling
+from derive.read.vocabulary import TRANSPOSES, is_capital, is_constant_word
 from derive.tree import (
     SCALAR,
     Call,
@@ -80,7 +81,7 @@ class Reader(Interpreter):
             case Kind.NUMBER:
                 return number(Fraction(syntax.text))
             case Kind.NAME:
-                if self.choices.get("constants") and spelling(syntax) in CONSTANT_WORDS:
+                if self.choices.get("constants") and is_constant_word(syntax):
                     return number(0)
                 return name_value(self, syntax)
             case Kind.SUB:
@@ -162,6 +163,8 @@ class Reader(Interpreter):
         base, script = syntax.children
         if base.core.kind is Kind.NAME and (meaning := known(self, syntax.key)) is not None:
             return meaning
+        if (difference := between_limits(self, syntax)) is not None:
+            return difference
         if script.key in TRANSPOSES and not self._is_exponent(base, script):
             return self._transposed(self.value(base))
         if (

@@ -4,9 +4,19 @@ import re
 
 from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
-from derive.read.meaning.names import binding, built_in, call, known, other_font, shape_of, shaped_law, variable
+from derive.read.meaning.names import (
+    CONSTANTS,
+    binding,
+    built_in,
+    call,
+    known,
+    other_font,
+    shape_of,
+    shaped_law,
+    variable,
+)
 from derive.read.meaning.sizes import Firmness
-from derive.read.scope import INDEX_LETTERS, function_key, index_of, is_name, is_step_count, template_key
+from derive.read.scope import INDEX_LETTERS, function_key, index_of, is_letter, is_name, is_step_count, template_key
 from derive.read.scope import Entry as Known
 from derive.read.syntax import Kind, Syntax
 from derive.tree import (
@@ -112,7 +122,7 @@ def _is_index(ctx: Interpreter, script: Syntax) -> bool:
         return script.text.isdecimal()
     if script.kind in (Kind.SUM, Kind.NEGATION, Kind.RUN) or (script.kind is Kind.GROUP and not script.text):
         return all(_is_index(ctx, part) for part in script.children)
-    if script.kind is not Kind.NAME or script.marks:
+    if not is_letter(script) or script.marks:
         return False
     bound = ctx.frame.locals.get(script.key)
     if bound is not None:
@@ -120,7 +130,7 @@ def _is_index(ctx: Interpreter, script: Syntax) -> bool:
     entry = ctx.scope.entries.get(script.key)
     if entry is not None and entry.declared:
         return Property.INTEGER in entry.properties
-    return script.key in INDEX_LETTERS or script.key in ctx.usage.sizes
+    return script.key in INDEX_LETTERS or script.key in ctx.usage.sizes or script.key in ctx.usage.indices
 
 
 def _index_parts(ctx: Interpreter, script: Syntax, two: bool) -> list[Syntax | None] | None:
@@ -139,11 +149,18 @@ def _index_parts(ctx: Interpreter, script: Syntax, two: bool) -> list[Syntax | N
     return indices if given and len(indices) <= 2 and all(_is_index(ctx, index) for index in given) else None
 
 
+def note_whole_numbers(ctx: Interpreter, script: Syntax) -> None:
+    """The unknown letters of an index, or of a limit of a sum, are positive integers."""
+    if script.kind in (Kind.SUM, Kind.NEGATION, Kind.RUN, Kind.GROUP):
+        for part in script.children:
+            note_whole_numbers(ctx, part)
+    elif is_letter(script) and script.key not in CONSTANTS and not ctx.knows(script.key):
+        ctx.symbols[script.key] = size_symbol(script.key)
+        ctx.size_letters.add(script.key)
+
+
 def index_value(ctx: Interpreter, script: Syntax, length: Size) -> Expr:
-    for node in script.walk():
-        if node.kind is Kind.NAME and not ctx.knows(node.key):
-            ctx.symbols[node.key] = size_symbol(node.key)
-            ctx.size_letters.add(node.key)
+    note_whole_numbers(ctx, script)
     index = ctx.scalar(script)
     if isinstance(index, Symbol) and index in ctx.extents:
         ctx.sizes.unify(ctx.extents[index], length)
@@ -185,6 +202,8 @@ def _indexed(ctx: Interpreter, name: Syntax) -> Expr | None:
         for key in (template, vocabulary.plain(template), vocabulary.bold(template)):
             if (family := ctx.entry(key)) is not None and (key == template or family.definition):
                 return member(ctx, key, family, script)
+        if name.kind is Kind.SUB and len(script.items) == 1 and (entry := _on_diagonal(ctx, base, script)) is not None:
+            return entry
     parts = _index_parts(ctx, script, two=True)
     if parts is None or base.core.kind is Kind.NUMBER:
         return None
@@ -208,6 +227,20 @@ def _indexed(ctx: Interpreter, name: Syntax) -> Expr | None:
     if len(parts) == 1 and not numbered and (bound or template in ctx.usage.families):
         return _row_of_capital(ctx, name, script) or member(ctx, template, None, script)
     return None
+
+
+def _on_diagonal(ctx: Interpreter, base: Syntax, script: Syntax) -> Expr | None:
+    """`d_i` beside a diagonal matrix `D`."""
+    entries = ctx.scope.entries
+    keys = (key for key in vocabulary.capitals_of(base.key) if key in entries and not entries[key].declared)
+    keys = (key for key in keys if entries[key].definition is None and key in ctx.usage.values)
+    key = next((key for key in keys if Property.DIAGONAL in entries[key].properties), None)
+    if key is None or base.key in entries or vocabulary.is_bold(base.key) or (matrix := known(ctx, key)) is None:
+        return None
+    if ctx.choose("diagonal of " + key, f"{base.key}_i is on the diagonal of {key}", f"{base.key}_i is not in {key}"):
+        return None
+    index = index_value(ctx, script, matrix.shape.columns)
+    return Named(base.key + "_{#1}", (index,), Entry(ctx.fit(matrix), index, index))
 
 
 def _declared(ctx: Interpreter, key: str) -> bool:
@@ -253,8 +286,7 @@ def _whole(ctx: Interpreter, base: Syntax, indices: int, summed: bool, numbered:
 
 def _row_of_capital(ctx: Interpreter, name: Syntax, script: Syntax) -> Expr | None:
     """`x_i` beside a matrix `X` may be its row or its column."""
-    letter = vocabulary.letter_of(name.key)
-    capitals = [letter.upper(), vocabulary.bold(letter.upper())] if len(letter) == 1 and letter.islower() else []
+    capitals = vocabulary.capitals_of(vocabulary.letter_of(name.key))
     key = next((key for key in capitals if ctx.knows(key) or key in ctx.usage.values), None)
     if key is None or not _has_vector_members(ctx, name):
         return None
@@ -294,6 +326,7 @@ def family_symbol(ctx: Interpreter, template: str, entry: Known | None) -> Symbo
             ctx.guessed.add(name)
         elif not entry.declared:
             ctx.inferred[name] = entry
+            ctx.families.add(name)
         entry = entry or Known()
         count = ctx.size(entry.members) if entry.members else ctx.sizes.new(Firmness.LIKELY)
         shape, law = shaped_law(ctx, template, entry) if entry.law else (shape_of(ctx, template, entry), None)

@@ -2,15 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from derive.document.events import FormulaError
 from derive.read.meaning.sizes import Firmness, Unknowns
-from derive.read.scope import Entry, Scope, is_model_body, is_name, keys_in
+from derive.read.scope import Entry, Scope, is_name
 from derive.read.syntax import Kind, Syntax
 from derive.read.usage import Usage
-from derive.read.vocabulary import NOISE_LETTERS, is_decorated_key, is_distinctive, letter_of
+from derive.read.vocabulary import is_operator
 from derive.tree import ONE, SCALAR, Expr, Filled, Named, Number, Shape, Size, Symbol
 
 MAX_NODES = 50_000
@@ -53,11 +53,13 @@ class Interpreter(ABC):
         self.symbols: dict[str, Symbol] = {}
         self.guessed: set[str] = set()  # names of which nothing is said anywhere
         self.inferred: dict[str, Entry] = {}  # names known from the document, not from a declaration
+        self.families: set[str] = set()  # those of them whose members are used
         self.looked_ahead = self.looked_back = False
         self.size_letters: set[str] = set()
         self.extents: dict[Symbol, Size] = {}  # how far each index runs
         self.opaque_shapes: dict[str, Shape] = {}
         self.obstacles: dict[str, str] = {}  # why each opaque term is opaque
+        self.dummies: dict[str, Symbol] = {}  # the variable of each opaque sum or integral
         self.functions: dict[str, Named] = {}
         self.unfolding: list[str] = []
         self.averaging = 0
@@ -78,7 +80,9 @@ class Interpreter(ABC):
     @property
     def undeclared(self) -> frozenset[str]:
         """The variables met so far that no declaration speaks of."""
-        return frozenset([*self.guessed, *(key for key in self.inferred if key in self.symbols or "#" in key)])
+        return frozenset(
+            [*self.guessed, *self.families, *(key for key in self.inferred if key in self.symbols or "#" in key)]
+        )
 
     def choose(self, topic: str, *options: str, weak: bool = False) -> int:
         self.assumed += 1
@@ -90,8 +94,11 @@ class Interpreter(ABC):
         if entry is not None and entry.declared and not entry.others:
             return entry
         if entry is None or not (entry.declared or entry.definition or entry.law):
+            if key in self.scope.former and self._sections() == 1:
+                entry = self.scope.former[key]
             later = self.setting.ahead(key)
             useful = later is not None and (entry is None or later.definition is not None or later.law is not None)
+            useful &= entry is None or entry is not self.scope.former.get(key)
             if useful and not self.choose("ahead", "", "names do not yet have the meaning given to them later"):
                 entry, self.looked_ahead = later, True
         if entry is None:
@@ -99,27 +106,18 @@ class Interpreter(ABC):
         if entry.others:
             versions = (entry, *entry.others)
             entry = versions[self.choose("version " + key, "", *[f"{key} as stated elsewhere"] * len(entry.others))]
-        if not entry.declared and entry.section < self.setting.section and self._is_outdated(key, entry):
-            return None
+        if not entry.declared and entry.section < self.setting.section:
+            if self._sections() == 2:
+                return None
+            self.looked_back |= entry.definition is not None
         self.assumed += 1
         if not entry.declared:
             self.inferred[key] = entry
         return entry
 
-    def _is_outdated(self, key: str, entry: Entry) -> bool:
-        """Plain small letters and functions are soon reused; other names usually keep their meaning."""
+    def _sections(self) -> int:
         ways = "", "letters mean what they did in earlier sections", "letters do not mean what they did earlier"
-        way = self.choose("sections", *ways)
-        if entry.definition:
-            name, entries = key.removesuffix("()"), self.scope.entries
-            distinctive = is_distinctive(name) and (name == key or is_decorated_key(name))
-            declared = any(entries[used].declared for used in entries.keys() & keys_in(entry.definition.body))
-            lasting = distinctive or declared or is_model_body(entry.definition)
-        else:
-            lasting = entry.law is None or letter_of(key) in NOISE_LETTERS
-        forgotten = way == 2 or (way == 0 and not lasting)
-        self.looked_back |= not forgotten and entry.definition is not None
-        return forgotten
+        return self.choose("sections", *ways)
 
     def knows(self, key: str) -> bool:
         return key in self.frame.locals or key in self.frame.shadows or self.entry(key) is not None
@@ -156,11 +154,11 @@ class Interpreter(ABC):
             return result
         if syntax.kind is Kind.SUP and syntax.children[1].key == "2":
             return self.size(syntax.children[0]) * self.size(syntax.children[0])
-        if not is_name(syntax):
+        if not is_name(syntax) or is_operator(syntax.core) or syntax.key == "\\mathrm{dim}":
             raise NotUnderstood(f"{syntax.key} is not a size", syntax.span)
         entry = self.scope.entries.get(syntax.key)
         if entry and entry.definition and syntax.key not in self.unfolding:
-            with self.unfold(syntax.key):
+            with suppress(NotUnderstood), self.unfold(syntax.key):  # a size such as r = rank(A) stays a letter
                 return self.size(entry.definition.body)
         equal = (topic.split(" = ") for topic, way in self.choices.items() if way and " = " in topic)
         letter = next((pair[1] for pair in equal if pair[0] == syntax.key), syntax.key)

@@ -1,7 +1,7 @@
 """Names: declared, defined, built in, indexed, or guessed from how they are used."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -39,6 +39,7 @@ from derive.tree import (
 IDENTITIES = frozenset(["I", "\\mathbf{I}", "\\mathbb{I}", "\\mathrm{Id}"])
 FILLINGS = {"\\mathbf{0}": 0, "\\mathbf{1}": 1, "\\mathbb{1}": 1, "\\vec{0}": 0, "\\vec{1}": 1}
 CONSTANTS = {"e": E, "\\pi": PI, "\\infty": INFINITY}
+_COMMANDS = re.compile(r"\\mathrm\{[^{}]*\}|\\[a-zA-Z]+")
 _ACCENT = re.compile(r"\\(?:hat|tilde|bar|check)\{(.*)\}")
 
 
@@ -48,6 +49,10 @@ def known(ctx: Interpreter, key: str) -> Expr | None:
     for table in (frame.locals, frame.shadows):
         if key in table:
             return ctx.fit(table[key])
+    indices = {name: value for name, value in frame.locals.items() if name in _COMMANDS.sub("", key)[1:]}
+    if indices and (entry := ctx.entry(key)) is not None and entry.definition is not None:
+        # Its definition, as that of a_{ij}, is for every value of the indices in its name.
+        return _meaning(ctx, key, entry, indices)
     if not frame.shadows and key in ctx.scope.meanings:
         return ctx.scope.meanings[key]
     if key not in frame.meanings:
@@ -62,7 +67,7 @@ def known(ctx: Interpreter, key: str) -> Expr | None:
     return ctx.fit(frame.meanings[key])
 
 
-def _meaning(ctx: Interpreter, key: str, entry: Entry) -> Expr:
+def _meaning(ctx: Interpreter, key: str, entry: Entry, indices: Mapping[str, Expr] = frozendict()) -> Expr:
     if entry.value is not None:
         return entry.value
     definition = entry.definition
@@ -72,8 +77,8 @@ def _meaning(ctx: Interpreter, key: str, entry: Entry) -> Expr:
         ctx.assumed += 1
     if key in ctx.setting.dormant and not ctx.choose("premises", "", "with the earlier premises"):
         return variable(ctx, key, entry)
-    frame = ctx.root if is_model(ctx, entry) else ctx.frame._replace(locals={})
-    with ctx.inside(frame), ctx.unfold(key):
+    frame = ctx.root if is_model(ctx, entry) else ctx.frame
+    with ctx.inside(frame._replace(locals=indices)), ctx.unfold(key):
         body = ctx.value(definition.body)
     if entry.sizes is not None or entry.form:
         body = ctx.shaped(body, shape_of(ctx, key, entry))
@@ -146,6 +151,8 @@ def shape_of(ctx: Interpreter, key: str, entry: Entry) -> Shape:
             return SCALAR
         case "vector":
             return Shape(ctx.sizes.new(Firmness.FIRM), ONE)
+        case "row":
+            return Shape(ONE, ctx.sizes.new(Firmness.FIRM))
         case "square":
             size = ctx.sizes.new(Firmness.FIRM)
             return Shape(size, size)
@@ -162,7 +169,7 @@ def _guess_form(ctx: Interpreter, key: str) -> str:
     if accent := _ACCENT.match(key):
         relatives.append(accent[1])
     if vocabulary.is_bold(key) or any(relative in usage.transposed for relative in relatives):
-        return "matrix" if capital else "vector"
+        return "matrix" if capital else "row" if ctx.choose("rows", "", "the vectors are rows", weak=True) else "vector"
     if key in usage.scalars or key in usage.sizes:
         return "scalar"
     if capital and key in usage.random and not usage.transposed:
@@ -176,7 +183,7 @@ def built_in(ctx: Interpreter, name: Syntax) -> Expr | None:
     key = name.key
     if key in CONSTANTS and (key != "e" or key not in ctx.setting.usage.ready().transposed):
         return CONSTANTS[key]
-    if key in IDENTITIES:
+    if key in IDENTITIES or (FILLINGS.get(key) and ctx.choose("one", "", f"{key} is the identity", weak=True)):
         return Identity(ctx.sizes.new(Firmness.IMPLIED))
     if key in FILLINGS:
         columns = ONE if FILLINGS[key] else ctx.sizes.new(Firmness.SOFT)
@@ -242,10 +249,11 @@ def binding(ctx: Interpreter, name: Syntax, shape: Shape | None = None) -> Itera
 
 
 def _held_by_model(ctx: Interpreter, key: str) -> bool:
-    return any(
-        entry.definition and is_model(ctx, entry) and any(name.key == key for name in names_in(entry.definition.body))
-        for entry in ctx.scope.entries.values()
-    )
+    """Whether data depend on the name. In plain algebra they stay fixed while it varies."""
+    inferred = [entry for entry in ctx.scope.entries.values() if not entry.declared]
+    sources = [entry.definition.body for entry in inferred if entry.definition and is_model(ctx, entry)]
+    sources += [entry.law for entry in inferred if entry.law and not ctx.random_matters]
+    return any(name.key == key for source in sources for name in names_in(source))
 
 
 def call(ctx: Interpreter, head: Syntax, entry: Entry, arguments: Sequence[Expr]) -> Expr:
@@ -260,6 +268,8 @@ def call(ctx: Interpreter, head: Syntax, entry: Entry, arguments: Sequence[Expr]
         generic = Named(pattern, tuple(map(ctx.fit, parameters)), ctx.fit(body))
         ctx.functions.setdefault(pattern, generic)
     values = {p: ctx.fit(a) for p, a in zip(generic.arguments, arguments, strict=True) if isinstance(p, Symbol)}
+    if not entry.declared and (idle := [p for p, a in values.items() if p != a and p not in generic.body.free]):
+        raise NotUnderstood(f"how {head.key} depends on {idle[0].name} is not known", head.span)
     return substitute(generic, values)
 
 
@@ -293,6 +303,10 @@ def opaque(ctx: Interpreter, name: str, arguments: Sequence[Expr], reason: str) 
 
 def opaque_term(ctx: Interpreter, syntax: Syntax, reason: str) -> Expr:
     """An unknown function of every name that is written in the term, indices included."""
+    return opaque(ctx, syntax.key, written_values(ctx, syntax), reason)
+
+
+def written_values(ctx: Interpreter, syntax: Syntax) -> list[Expr]:
     arguments: dict[str, Expr] = {}
     for node in syntax.walk():
         if is_name(node) and node.key not in arguments and not vocabulary.is_operator(node.core):
@@ -300,4 +314,4 @@ def opaque_term(ctx: Interpreter, syntax: Syntax, reason: str) -> Expr:
                 arguments[node.key] = ctx.value(node)
             except NotUnderstood, ShapeError:
                 continue
-    return opaque(ctx, syntax.key, [a for a in arguments.values() if not isinstance(a, Identity | Filled)], reason)
+    return [argument for argument in arguments.values() if not isinstance(argument, Identity | Filled)]

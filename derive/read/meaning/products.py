@@ -29,6 +29,7 @@ def product_value(ctx: Interpreter, items: Sequence[Syntax]) -> Expr:
         if items[place].kind is Kind.INFIX and (operator := _OPERATORS.get(items[place].text)):
             operands = product_value(ctx, items[:place]), product_value(ctx, items[place + 1 :])
             fitted = ctx.alike(operands) if operator is Operator.HADAMARD else tuple(map(ctx.fit, operands))
+            ctx.sizes.factorings += map(list, zip(*(operand.shape for operand in fitted), strict=True))
             return Operation(operator, fitted, span=cover(items[0], items[-1]))
     factors: list[Expr] = []
     place, dotted = 0, False

@@ -196,6 +196,8 @@ def _is_call(ctx: Interpreter, head: Syntax, group: Syntax) -> bool:
     if head.kind is Kind.PRIME:
         core = head.core
         return ctx.knows(function_key(core)) or (core.key in _FUNCTION_LETTERS and core.key not in ctx.usage.values)
+    if head.kind is Kind.SUP and head.children[1].key == "-1" and not ctx.knows((base := head.children[0]).key):
+        return ctx.knows(function_key(base)) or base.key in ("f", "g", "h")
     if not is_name(head) and not (head.kind is Kind.SUP and spelling(head.core) in LAWS and group.marks):
         return False
     if group.marks or argument.kind is Kind.RELATION:

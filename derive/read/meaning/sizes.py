@@ -1,7 +1,10 @@
 """Sizes that are not known yet, and their unification."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
+from functools import reduce
+from operator import add, mul
 from typing import Any, cast
 
 from derive.tree import ONE, SCALAR, Expr, Filled, Property, Shape, Size, Symbol, number, size_expression, size_symbol
@@ -33,6 +36,7 @@ class Unknowns:
         self.firmness: dict[str, Firmness] = {}
         self.values: dict[str, Size] = {}
         self.partitions: list[list[Size]] = []  # of block matrices: two that must fit are cut alike
+        self.factorings: list[list[Size]] = []  # of Kronecker products: likewise, factor by factor
 
     def new(self, firmness: Firmness) -> Size:
         letter = f"?{len(self.firmness)}"
@@ -62,7 +66,9 @@ class Unknowns:
         if first == second:
             return True
         gap = self.resolve(first) - self.resolve(second)
-        if len(gap.terms) > 2 and self._unify_blocks(first, second):
+        if len(gap.terms) > 2 and self._unify_parts(first, second, self.partitions, add):
+            return True
+        if len(gap.terms) == 2 and self._unify_parts(first, second, self.factorings, mul):
             return True
         occurrences = [letter for monomial, _ in gap.terms for letter in monomial]
         solvable = [
@@ -81,11 +87,12 @@ class Unknowns:
                 return True
         return not gap.terms
 
-    def _unify_blocks(self, first: Size, second: Size) -> bool:
-        cuts = [
-            next((p for p in self.partitions if self.resolve(sum(p, Size.of(0))) == self.resolve(size)), [])
-            for size in (first, second)
-        ]
+    def _unify_parts(self, first: Size, second: Size, known: list[list[Size]], join: Callable[..., Size]) -> bool:
+        def is_cut(parts: list[Size], size: Size) -> bool:
+            resolved = list(map(self.resolve, parts))
+            return reduce(join, resolved) == self.resolve(size) and self.resolve(size) not in resolved
+
+        cuts = [next((parts for parts in known if is_cut(parts, size)), []) for size in (first, second)]
         return len(cuts[0]) == len(cuts[1]) > 1 and all(map(self.unify, *cuts, strict=True))
 
     def unify_shapes(self, first: Shape, second: Shape) -> bool:
