@@ -107,7 +107,11 @@ def dimensions(shape: t.Shape) -> str:
 
 
 def filled_in(name: str, arguments: Sequence[Expr]) -> Piece:
-    return Piece(re.sub(r"#(\d)", lambda slot: latex(arguments[int(slot[1]) - 1]), name) if arguments else name)
+    def filled(slot: re.Match[str]) -> str:
+        text = latex(arguments[int(slot[1] or slot[2]) - 1])
+        return script(text) if slot[1] else text
+
+    return Piece(re.sub(r"(?<=_)\{#(\d)\}|#(\d)", filled, name) if arguments else name)
 
 
 def is_zeros(expression: Expr) -> bool:

@@ -13,11 +13,16 @@ from derive.tree import Expr, Relation, Sign
 __all__ = ["simplify"]
 
 
-def simplify(expression: Expr, assumptions: Sequence[Relation] = ()) -> tuple[Expr | None, Result]:
-    """The shortest form found that holds, with the result of checking it; or None, with the reason."""
+def simplify(
+    expression: Expr, assumptions: Sequence[Relation] = (), names: Sequence[Expr] = ()
+) -> tuple[Expr | None, Result]:
+    """The shortest form found that holds, with the result of checking it; or None, with the reason.
+
+    The form may use the definitions in the expression, and those in `names`.
+    """
     if isinstance(expression, Relation):
         return None, _undecided(expression, "it is a relation: give one side to simplify, or the whole to check")
-    forms, obstacle = closed_forms(expression, tuple(assumptions))
+    forms, obstacle = closed_forms(expression, tuple(assumptions), names)
     for form in forms:
         result = decide_goal(Goal(Relation(Sign.EQUAL, expression, form), tuple(assumptions)), Options(), shrink=False)
         if result.verdict.holds:

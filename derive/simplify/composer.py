@@ -32,6 +32,8 @@ class Composer(Writer):
         self.pieces = [piece for piece in pieces if not piece.value.is_scalar]
         self.made: dict[Atom, list[Piece]] = {}
         self.products = Products(self)
+        # The user's aᵀx is not to come back as xᵀa.
+        self.inner_products = {p.value: p.written for p in pieces if isinstance(p.written, t.Product)}
         self.scalars = Scalars(self, [piece for piece in pieces if piece.value.is_scalar])
 
     @property
@@ -65,6 +67,8 @@ class Composer(Writer):
     def atom(self, atom: Atom) -> Expr:
         if atom.code not in self.done and atom.kind == "power" and atom.arguments[1].scalar == HALF:
             self.done[atom.code] = self.root(atom.arguments[0].scalar)
+        if atom.kind == "trace" and atom.value in self.inner_products:
+            return self.inner_products[atom.value]
         return super().atom(atom)
 
     def root(self, value: Scalar) -> Expr:

@@ -1,12 +1,13 @@
 """Candidate closed forms of an expression. None of them is trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive import tree as t
 from derive.printing import latex
 from derive.prove.express import Writer
 from derive.prove.kernel.errors import Abandoned, Stuck
+from derive.prove.kernel.scalars import factored
 from derive.prove.kernel.verdict import Method, world_for
 from derive.prove.rules.equality import remainder_of
 from derive.prove.rules.translate import Translator
@@ -23,12 +24,12 @@ MAX_GROWTH = 3
 _FAILURES = (Abandoned, Stuck, RecursionError)
 
 
-def closed_forms(expression: Expr, assumptions: Assumptions) -> tuple[list[Expr], str]:
-    """The forms, best first, and the obstacle if there are none."""
-    forms, obstacle = _worked_out(expression, assumptions)
+def closed_forms(expression: Expr, assumptions: Assumptions, names: Sequence[Expr] = ()) -> tuple[list[Expr], str]:
+    """The forms, best first, and the obstacle if there are none. They may use the defined `names`."""
+    forms, obstacle = _worked_out(expression, assumptions, names)
     if not forms and (smooth := tuple(_away_from_kinks(expression))):
-        forms, _ = _worked_out(expression, assumptions + smooth)
-    forms = forms or _with_sums_as_names(expression, assumptions)
+        forms, _ = _worked_out(expression, assumptions + smooth, names)
+    forms = forms or _with_sums_as_names(expression, assumptions) or _at_stationary_points(expression, assumptions)
     forms[:1] = [in_indices(form, expression) for form in forms[:1]]
     if any(isinstance(node, t.Fold) for node in t.walk(expression)) and (split := termwise(expression)) != expression:
         form = _by_parts(split, assumptions)
@@ -61,11 +62,30 @@ def _with_sums_as_names(expression: Expr, assumptions: Assumptions) -> list[Expr
 
     if not sums or not isinstance(t.bare(expression), t.Optimum):
         return []
-    forms, _ = _worked_out(named(expression), assumptions)
+    forms = _worked_out(named(expression), assumptions)[0] or _at_stationary_points(named(expression), assumptions)
     return [t.substitute(form, {name: node for node, name in names.items()}) for form in forms]
 
 
-def _worked_out(expression: Expr, assumptions: Assumptions) -> tuple[list[Expr], str]:
+def _at_stationary_points(expression: Expr, assumptions: Assumptions) -> list[Expr]:
+    """Guesses for an optimum over a scalar whose range is only implied, as p's is by log p and log(1 - p)."""
+    optimum, forms = t.bare(expression), list[Expr]()
+    if not isinstance(optimum, t.Optimum) or not optimum.variable.shape.is_scalar:
+        return []
+    with suppress(*_FAILURES):
+        world = world_for(assumptions, Completion, Method())
+        translator = Translator(world)
+        slope = translator.value(t.derivative(optimum.body, optimum.variable)).scalar
+        (unknown,) = translator.value(optimum.variable).scalar.atoms
+        for factor, _ in factored(slope.numerator)[1] if slope else ():
+            if line := factor.linear_in(unknown):
+                point = Composer(world, ()).scalar(-line[1] / line[0])
+                if optimum.variable not in point.free:
+                    value = t.substitute(optimum.body, {optimum.variable: point})
+                    forms.append(point if optimum.kind in (t.OptimumKind.ARGMIN, t.OptimumKind.ARGMAX) else value)
+    return list(filter(is_closed, forms))
+
+
+def _worked_out(expression: Expr, assumptions: Assumptions, names: Sequence[Expr] = ()) -> tuple[list[Expr], str]:
     try:
         world = world_for(assumptions, Completion, Method())
         # A second reading knows all that the first learnt from the expression's being defined.
@@ -79,7 +99,7 @@ def _worked_out(expression: Expr, assumptions: Assumptions) -> tuple[list[Expr],
         whole = next(unsettled(expression), stuck)
         return [], f"no closed form was found for {latex(whole)}" + f": {world.obstacle}" * bool(world.obstacle)
     with suppress(*_FAILURES):
-        forms.insert(0, Composer(world, parts_of(expression, translator)).matrix(value))
+        forms.insert(0, Composer(world, parts_of(expression, translator, names)).matrix(value))
     return forms, ""
 
 

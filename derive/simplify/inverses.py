@@ -27,10 +27,14 @@ def _rescaled(composer: Composer, matrix: Matrix, value: Matrix) -> list[Piece]:
         return [own._replace(undo=matrix * ratio(value, own.value))]
     terms = composer.products.terms(matrix)
     scales = [common_factor([term.factor for term in terms]), *(term.factor for term in terms)]
+    usable = [
+        scale
+        for scale in dict.fromkeys([ONE, *scales])
+        if composer.world.is_nonzero(scale) and not _has_fraction(divided(terms, scale))
+    ]
     return [
         Piece(t.inverse(composer.scalars.added(divided(terms, scale))), value * scale, undo=matrix * (ONE / scale))
-        for scale in dict.fromkeys([ONE, *scales])
-        if composer.world.is_nonzero(scale) and (scale == ONE or not _has_fraction(divided(terms, scale)))
+        for scale in usable or [ONE]
     ]
 
 

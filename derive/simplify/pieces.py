@@ -1,6 +1,6 @@
 """The parts from which a compact form is put together, most of them the user's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -51,12 +51,12 @@ def ratio(top: Matrix, bottom: Matrix) -> Scalar:
     return factor if bottom * factor == top else ZERO
 
 
-def parts_of(request: Expr, translator: Translator) -> list[Piece]:
-    """The request's own names and subexpressions that need no working out, cheapest first."""
+def parts_of(request: Expr, translator: Translator, names: Sequence[Expr] = ()) -> list[Piece]:
+    """The defined names and the request's own subexpressions that need no working out, cheapest first."""
     known = set(request.free)
     found = [
         part
-        for part in dict.fromkeys(_candidates(request))
+        for part in dict.fromkeys([*_candidates(request), *names])
         if part != request and all(symbol in known for symbol in part.free) and is_closed(part)
     ]
     pieces = []

@@ -169,13 +169,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", choices=TARGETS)
     parser.add_argument("documents", nargs="*", type=Path, help="samples to mutate")
-    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seconds", type=float, default=600, help="of processor time")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_intermixed_args()
     run, _, whole = TARGETS[arguments.target]
     texts = inputs(arguments.target, arguments.seed, list(samples_from(arguments.documents, whole)))
-    deadline, faults, count = time.monotonic() + arguments.seconds, set(), 0
-    while time.monotonic() < deadline:
+    deadline, faults, count = time.process_time() + arguments.seconds, set(), 0
+    while time.process_time() < deadline:
         count, text = count + 1, next(texts)
         if (found := fault(run, text)) and found not in faults:
             faults.add(found)
