@@ -38,7 +38,8 @@ def closed_forms(expression: Expr, assumptions: Assumptions, names: Sequence[Exp
             forms.insert(0 if better else 1, form)
     if forms and _is_shorter_as_given(expression, forms[0]):
         return [expression], ""
-    if forms and forms[0] == expression and isinstance(expression, t.Average):
+    restated = forms and isinstance(forms[0], t.Average) and cost(forms[0]) >= cost(expression)
+    if restated and isinstance(expression, t.Average):
         return [], f"what is declared of the laws does not settle {latex(expression)}"
     return list(dict.fromkeys(forms)), obstacle
 
