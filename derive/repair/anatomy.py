@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from derive.model.claims import Claim
+from derive.model.claims import Claim, Goal
 from derive.model.source import Edit
 from derive.read.scope import is_name
 from derive.read.syntax import Kind, Syntax, cover, run
@@ -85,7 +85,10 @@ class Anatomy:
         goals = claim.reading.goals
         self.relation: Relation | None = goals[0].relation if len(goals) == 1 else None
         self.paths = _paths(self.relation) if self.relation else {}
-        self.symbols = self.relation.free if self.relation else _symbols_of_one_side(claim)
+        # Where shapes do not fit there is no tree, but a side may have one when it is set against 0.
+        self.left_goal = goals[0] if self.relation else _without(claim, claim.right)
+        known = self.left_goal or _without(claim, claim.left)
+        self.symbols = known.relation.free if known else ()
         self.terms: list[Term] = []
         self.factors: list[Factor] = []
         self.atoms: list[Site] = []  # names and numbers
@@ -149,7 +152,7 @@ class Anatomy:
         syntax, side = site.syntax, site.side
         if syntax.kind is Kind.RUN:
             head, *operand = syntax.children
-            if spelling(head.core) in BINDERS or spelling(head.core) == "chi":
+            if spelling(head.core) in BINDERS or spelling(head.core) == r"\chi":
                 for kind in (Kind.SUB, Kind.SUP):
                     if (script := head.script(kind)) and (kind is Kind.SUP or script.kind is not Kind.NAME):
                         self.expression(script, side, (), "limit")
@@ -164,7 +167,7 @@ class Anatomy:
                 self.atoms.append(site)
             if index := syntax.script(Kind.SUB):
                 self.indices.append(self.site(index, side))
-                if index.span in self.paths and (index.kind is Kind.SUM or spelling(syntax.core) == "chi"):
+                if index.span in self.paths and (index.kind is Kind.SUM or spelling(syntax.core) == r"\chi"):
                     self.expression(index, side, (), "limit")
         elif syntax.kind in (Kind.SUB, Kind.SUP, Kind.PRIME, Kind.FACTORIAL):
             self.inside(self.site(syntax.children[0], side))
@@ -188,13 +191,9 @@ class Anatomy:
         return self.relation.mapped(lambda child: _replaced(child, replacements, ancestors))
 
 
-def _symbols_of_one_side(claim: Claim) -> tuple[Symbol, ...]:
-    """Where shapes do not fit there is no tree, but a side may have one when it is set against 0."""
-    for span in (claim.right, claim.left):
-        half = claim.edited([Edit(*span, "0")]) if claim.edited and span else None
-        if half and half.reading.goals:
-            return half.reading.goals[0].relation.free
-    return ()
+def _without(claim: Claim, side: Span | None) -> Goal | None:
+    half = claim.edited([Edit(*side, "0")]) if claim.edited and side else None
+    return half.reading.goals[0] if half and half.reading.goals else None
 
 
 def _replaced(node: Expr, replacements: Mapping[int, Expr], ancestors: set[int]) -> Expr:

@@ -14,7 +14,7 @@ Stronger = Iterator[tuple[str, Goal]]
 
 
 def likely_goals(goal: Goal) -> Stronger:
-    return _with_property(goal, _squares(goal), Property.SYMMETRIC, "symmetric")
+    return _with_property(goal, _unstructured(_squares(goal)), Property.SYMMETRIC, "symmetric")
 
 
 def other_goals(goal: Goal) -> Stronger:
@@ -26,7 +26,7 @@ def other_goals(goal: Goal) -> Stronger:
         oblong = [
             s for s in symbols if not (s.shape.is_square or s.shape.is_vector or s.properties & Property.INVERTIBLE)
         ]
-        yield from _with_property(goal, squares, Property.POSITIVE_DEFINITE, "positive definite")
+        yield from _with_property(goal, _unstructured(squares), Property.POSITIVE_DEFINITE, "positive definite")
         yield from _with_property(goal, oblong, Property.FULL_COLUMN_RANK, "of full column rank")
         yield from _with_property(goal, oblong, Property.FULL_ROW_RANK, "of full row rank")
         yield from _with_property(goal, [s for s in symbols if s.shape == SCALAR], Property.POSITIVE, "positive")
@@ -44,6 +44,12 @@ def _squares(goal: Goal) -> list[Symbol]:
     return [symbol for symbol in _plain_symbols(goal) if symbol.shape.is_square and symbol.shape != SCALAR][
         :MAX_SYMBOLS
     ]
+
+
+def _unstructured(symbols: list[Symbol]) -> list[Symbol]:
+    """Symmetry would make a triangular matrix diagonal, and a skew one zero."""
+    lopsided = Property.SKEW_SYMMETRIC | Property.UPPER_TRIANGULAR | Property.LOWER_TRIANGULAR
+    return [s for s in symbols if Property.SYMMETRIC in s.properties or not s.properties & lopsided]
 
 
 def _with_property(goal: Goal, symbols: list[Symbol], flag: Property, words: str) -> Stronger:

@@ -5,19 +5,23 @@ from functools import partial
 from itertools import combinations, product
 
 from derive.model.source import Edit
-from derive.read.syntax import Kind
+from derive.read.syntax import Kind, run
 from derive.repair.anatomy import Anatomy, Site, Term
 from derive.repair.proposal import Pen, Proposal, becomes, propose
-from derive.repair.slips import combined, known_names, times
+from derive.repair.slips import combined, known_names, size_letters, times
 from derive.tree import (
     SCALAR,
+    Average,
     Call,
     Expr,
     Function,
     Negation,
+    Power,
     Product,
+    Property,
     Span,
     Sum,
+    Symbol,
     Transpose,
     expectation,
     inverse,
@@ -39,6 +43,7 @@ def omissions(anatomy: Anatomy, pen: Pen, slips: Sequence[Proposal]) -> Iterator
         yield from _missing_factors(anatomy, pen, names)
         yield from _missing_terms(anatomy, pen, names)
         yield from _missing_operators(anatomy, pen)
+        yield from _missing_exponents(anatomy, pen)
 
 
 def _surplus(term: Term, pen: Pen) -> Iterator[Proposal]:
@@ -51,7 +56,7 @@ def _surplus(term: Term, pen: Pen) -> Iterator[Proposal]:
             changes = ((term.before.site, times(term.body.node)), (term.site, times(number(0))))
             edit = Edit(term.before.site.span[1], term.body.span[0], " ")
             span = signs[0], signs[0] + 1
-            yield Proposal(2, "term", f"drop the + before the term {what}", (edit,), span, term.site.side, changes)
+            yield Proposal(2, "term", f"drop the $+$ before the term {what}", (edit,), span, term.site.side, changes)
     if term.before and not term.before.before and signs:
         first = term.before.site
         edit = Edit(first.span[0], (term.site if term.negative else term.body).span[0], "")
@@ -67,8 +72,9 @@ def _brackets(term: Term, pen: Pen) -> Iterator[Proposal]:
             for first in term.factors[max(0, place - 3) : place]:
                 if first.site.maybe_matrix:
                     start, end = first.site.span[0], factor.base.span[1]
-                    name = "transpose" if factor.transposed else "inverse"
-                    description = f"take the {name} of the whole product, from {pen.quoted(first.site)} on"
+                    whole = pen.quoted(run([first.site.syntax, factor.base.syntax]), "the marked product")
+                    verb = "transpose" if factor.transposed else "invert"
+                    description = f"{verb} all of {whole}, not only {pen.quoted(factor.base, 'its last factor')}"
                     edits = Edit(start, start, "("), Edit(end, end, ")")
                     # Where shapes do not fit, brackets are as likely to be missing as a transpose.
                     cost = 2.0 if factor.site.path else 1.45
@@ -109,18 +115,35 @@ def _plus(addend: Expr, node: Expr) -> Expr:
 
 
 def _offsets(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
-    """Off by one."""
+    """Off by one, or a size that lacks another: n for n - d."""
     last = {term.site.span for term in anatomy.terms if not term.negative}
     counts = {term.site.span for term in anatomy.terms if term.role in ("limit", "exponent")}
     # In `n - 1` the number is edited instead.
     offset = {t.before.site.span for t in anatomy.terms if t.before and t.body.syntax.kind is Kind.NUMBER}
+    sizes = size_letters(anatomy)
     for site in anatomy.atoms:
         if site.maybe_scalar and site.syntax.kind is not Kind.NUMBER and site.span not in offset:
-            for latex, step in ((" - 1", -1), (" + 1", 1)):
+            others = [size for size in sizes if size != site.node] if site.node in sizes else []
+            steps = [("1", number(1)), *((size.name, size) for size in others)]
+            for (name, size), sign in product(steps, "-+"):
+                latex, step = f" {sign} {name}", size if sign == "+" else Negation(size)
                 edits = pen.wrap(site, "", latex) if site.span in last else pen.wrap(site, "(", latex + ")")
                 description = f"write ${pen.written(site)}{latex}$ for {pen.quoted(site)}"
-                cost = 1.6 if site.span in counts else 1.85
-                yield propose(cost, "offset", description, site, partial(_plus, number(step)), *edits)
+                cost = 1.6 if site.span in counts else 1.8
+                yield propose(cost, "offset", description, site, partial(_plus, step), *edits)
+
+
+def _missing_exponents(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
+    """A scalar that leaves a determinant or a product takes the size with it."""
+    for (site, base, _), size in product(anatomy.factors, size_letters(anatomy)):
+        if site.path and site.maybe_scalar and base is None and site.node != size and site.syntax.key != "1":
+            description = f"raise {pen.quoted(site, 'the marked factor')} to the power ${size.name}$"
+            edits = pen.raise_by(site, "^" + size.name)
+            yield propose(2, "power", description, site, partial(_raised, size), *edits)
+
+
+def _raised(exponent: Expr, node: Expr) -> Expr:
+    return Power(node, exponent)
 
 
 def _pieces(anatomy: Anatomy, pen: Pen, names: list[tuple[str, Expr | None]]) -> list[tuple[str, Expr]]:
@@ -132,6 +155,8 @@ def _pieces(anatomy: Anatomy, pen: Pen, names: list[tuple[str, Expr | None]]) ->
     for latex, node in names:
         if node and node.shape.is_square and node.shape != SCALAR and "^" not in latex:
             found.setdefault(inverse(node), latex + "^{-1}")
+            if not (isinstance(node, Symbol) and Property.SYMMETRIC in node.properties):
+                found.setdefault(Transpose(node), latex + pen.transpose)
     # With one side put into the other, a claim would hold for no reason.
     sides = (anatomy.relation.left, anatomy.relation.right) if anatomy.relation else ()
     return [(latex, node) for node, latex in found.items() if node not in sides]
@@ -181,14 +206,28 @@ def _missing_terms(anatomy: Anatomy, pen: Pen, names: list[tuple[str, Expr | Non
     for latex, node in names:
         if node and node.shape.is_column and node.shape != SCALAR:
             pieces[Product((node, Transpose(node)))] = f"{latex} {latex}{pen.transpose}"
-    last = {term.site.side: term.site for term in anatomy.terms if term.role == "side"}
-    for site in last.values():
-        present = {term.body.node for term in anatomy.terms if term.role == "side" and term.site.side == site.side}
+    pieces[number(1)] = "1"
+    followed = {term.before.site.span for term in anatomy.terms if term.before}
+    for term in anatomy.terms:
+        site, inner = term.site, term.role != "side"
+        if site.span in followed or not site.node or inner and (term.role or not site.side):
+            continue
+        if any(isinstance(node, Average) for node in site.path[:-1]):
+            continue  # a constant goes beside a mean, not into it
+        present = {other.body.node for other in _back_from(term)}
+        where = f" after {pen.quoted(site, 'the marked term')}" * inner
         for node, latex in pieces.items():
-            if node not in present and site.node and site.node.shape == node.shape and "&" not in latex:
+            if node not in present and site.node.shape == node.shape and "&" not in latex:
                 for sign, addend in (("+", node), ("-", Negation(node))):
                     edits = pen.wrap(site, "", f" {sign} {latex}")
-                    yield propose(2.2, "term", f"add the term ${sign} {latex}$", site, partial(_plus, addend), *edits)
+                    description = f"add the term ${sign} {latex}${where}"
+                    yield propose(2.2 + 0.03 * inner, "term", description, site, partial(_plus, addend), *edits)
+
+
+def _back_from(term: Term | None) -> Iterator[Term]:
+    while term:
+        yield term
+        term = term.before
 
 
 def _missing_operators(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
@@ -202,6 +241,7 @@ def _missing_operators(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
             if site.path and site.maybe_scalar and site.syntax.kind is not Kind.NUMBER and term.role in ("side", ""):
                 for function, name, marks in (
                     (Function.SQRT, "square root", (r"\sqrt{", "}")),
+                    (Function.LOG, "logarithm", (r"\log\left(", r"\right)")),
                     (Function.ABS, "absolute value", (r"\left|", r"\right|")),
                 ):
                     edits = pen.wrap(site, *marks)

@@ -51,6 +51,7 @@ class Pen:
 
     def __init__(self, anatomy: Anatomy) -> None:
         self.text = anatomy.text
+        self.bases = [f.base.syntax for f in anatomy.factors if f.base and f.site.path and f.base.syntax.is_bracket]
         marks = (self.text[f.base.span[1] : f.site.span[1]] for f in anatomy.factors if f.base and f.transposed)
         own = next((mark for mark in marks if mark.startswith(("^", "'", "ᵀ", "\\"))), None)
         end = anatomy.sides[1].span[1]
@@ -111,6 +112,16 @@ class Pen:
         if re.fullmatch(r"(?:\s|\\[,;:! ]|\\cdot|\\times|/)*", self.text[gap[0] : gap[1]]):
             start, end = min(start, gap[0]), max(end, gap[1])
         return self.replace((start, end), "")
+
+    def spare_brackets(self, term: Term, dropped: int) -> tuple[Edit, ...]:
+        """Take off the brackets of a power in which one letter is left."""
+        start, end = term.site.span
+        rest = [factor.site.syntax.kind for place, factor in enumerate(term.factors) if place != dropped]
+        for base in self.bases if rest == [Kind.NAME] and not term.negative else ():
+            if [child.span for child in base.children] == [term.site.span]:
+                space = " " * self.before(base.span[0])[-1:].isalpha()
+                return Edit(base.span[0], start, space), Edit(end, base.span[1], "")
+        return ()
 
     def signs(self, term: Term) -> list[int]:
         """Where a term's sign stands: twice, if it is repeated at a line break."""

@@ -11,7 +11,9 @@ from derive.model.results import Fix, Options
 from derive.model.source import Edit
 from derive.repair.anatomy import Anatomy
 from derive.repair.assumptions import Stronger, likely_goals, other_goals
+from derive.repair.derived import DERIVED, derived_values
 from derive.repair.omissions import omissions
+from derive.repair.operators import inequalities, operator_slips
 from derive.repair.proposal import Pen, Proposal
 from derive.repair.ranking import UPSETS_NEIGHBOUR, Surroundings, Turn, in_order, ranked
 from derive.repair.screen import Budget, Screen
@@ -29,6 +31,7 @@ TIGHTEST_OF = 12
 # A repair that costs this much more than the best is no real alternative.
 SPREAD = 0.35
 LIKELY = 1.6  # below this cost, single slips are tried before any omission is
+UNSTATED = 1.75  # an assumption left unsaid is rarer than a slip on either side
 
 
 class Repair(NamedTuple):
@@ -81,9 +84,9 @@ class _Search:
         turns = self.ranked(slips)
         self.try_all([turn for turn in turns if turn.order < LIKELY])
         if not self.found:
-            self.found += islice(self.assumed(likely_goals, LIKELY), 1)
+            self.found += islice(self.assumed(likely_goals, UNSTATED), 1)
         if not self.settled(LIKELY):
-            rarer = self.ranked(omissions(self.anatomy, self.pen, slips))
+            rarer = self.ranked([*omissions(self.anatomy, self.pen, slips), *operator_slips(self.anatomy, self.pen)])
             self.try_all(in_order(turns + rarer))
         if self.goal and self.screen and self.screen.equation and self.screen.probes:
             if not self.settled(2):
@@ -91,9 +94,26 @@ class _Search:
             if not self.found:
                 self.try_all(self.ranked(pairs(slips, self.goal.relation, self.rewritten, self.screen)))
         if not self.found:
-            self.found += islice(self.assumed(other_goals, 0), 1)
+            self.found += islice(self.assumed(other_goals, DERIVED), 1)
+        if not self.settled(DERIVED) and self.anatomy.left_goal and not self.around.right_agrees:
+            self.last_resort(derived_values(self.claim, self.anatomy.left_goal, self.pen))
+        if not self.found and self.goal and self.screen and self.screen.probes:
+            self.last_resort(p for p, sign in inequalities(self.anatomy, self.pen) if self.is_tight(sign))
         self.found.sort(key=lambda repair: repair.cost)
         return [repair for repair in self.found if repair.cost <= self.found[0].cost + SPREAD][:MAX_FIXES]
+
+    def last_resort(self, proposals: Iterable[Proposal]) -> None:
+        """These are few, so they are tried even if the budget is spent."""
+        for proposal in proposals:
+            self.ladders = max(self.ladders, 1)
+            if repair := self.checked(proposal):
+                self.found.append(repair)
+
+    def is_tight(self, sign: Sign) -> bool:
+        """Whether the equation may hold as this inequality, and not by a mile."""
+        assert self.goal is not None and self.screen is not None
+        relation = Relation(sign, self.goal.relation.left, self.goal.relation.right)
+        return self.screen.admits(relation) and self.screen.slack(relation) < 1
 
     def settled(self, cost: float) -> bool:
         """Whether nothing of this cost could still be offered."""

@@ -25,6 +25,7 @@ from derive.tree import (
     bare,
     inverse,
     number,
+    size_symbol,
 )
 
 _SIGN = re.compile(r"\\(?:[lg]eq?(?:slant)?|(?:prec|succ)(?:eq|curlyeq)?|neq?)(?![a-zA-Z])|[<>≤≥⪯⪰]")
@@ -41,6 +42,7 @@ _OTHER_SIGNS = {
 }
 _MAX_NAMES = 12
 _MAX_MATRICES = 8
+_MAX_SIZES = 4
 
 
 def times(factor: Expr) -> Callable[[Expr], Expr]:
@@ -75,7 +77,10 @@ def _sign(term: Term, pen: Pen) -> Iterator[Proposal]:
         new = "-" if not term.negative else "+" if term.before else ""
         # Dropping the sign of ^{-1} would leave ^{1}; `_power` takes the whole exponent off.
         if term.role != "exponent" or site.syntax.key != "-1":
-            description = f"write {new} before {what}" if new else f"drop the minus sign before {what}"
+            old = "-" if term.negative else "+"
+            description = (
+                f"write ${new}$ for the ${old}$ before {what}" if new else f"drop the minus sign before {what}"
+            )
             edits = (pen.replace((at, at + 1), new) for at in signs)
             yield propose(1, "sign", description, site, Negation, *edits)._replace(fault=(signs[-1], signs[-1] + 1))
     elif not term.before:
@@ -97,10 +102,10 @@ def _factors(term: Term, pen: Pen) -> Iterator[Proposal]:
         if len(term.factors) > 1:
             constant = all(part.kind is not Kind.NAME for part in site.syntax.walk())
             cost = 1.05 if constant else 1.35 if site.syntax.kind is Kind.NAME else 1.7
-            description = f"drop the factor {pen.quoted(site, 'that is marked')}"
-            yield propose(
-                cost, "scale" if constant else "factor", description, site, becomes(number(1)), pen.drop(term, place)
-            )
+            within = pen.quoted(term.body, "")
+            description = f"drop the factor {pen.quoted(site, 'that is marked')}" + f" from {within}" * bool(within)
+            edits = pen.drop(term, place), *pen.spare_brackets(term, place)
+            yield propose(cost, "scale" if constant else "factor", description, site, becomes(number(1)), *edits)
         elif term.alone and not term.role and site.syntax.kind is Kind.NAME and not site.maybe_matrix:
             yield propose(1.4, "factor", f"write 1 for {pen.quoted(site)}", site, becomes(number(1)), pen.drop(term, 0))
     first = term.factors[0].site.syntax if term.factors else None
@@ -213,7 +218,7 @@ def _numbers(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
             for rank, new in enumerate(dict.fromkeys((old - 1, old + 1, 2 * old, old // 2 if old % 2 == 0 else old))):
                 if new >= (site.span not in limits) and new != old and not (new <= 1 and site.span in silent):
                     edit = pen.replace(site.span, str(new))
-                    cost = 1.1 + 0.02 * rank
+                    cost = 1.1 + 0.02 * rank + 0.05 * (old == 1)  # 1/4 is mended to 1/2, not to 2/4
                     yield propose(cost, "scale", f"write {new} for {old}", site, becomes(number(new)), edit)
 
 
@@ -227,6 +232,10 @@ def known_names(anatomy: Anatomy, pen: Pen) -> list[tuple[str, Expr | None]]:
         if not symbol.copy and not symbol.count:
             names.setdefault(symbol.name, (symbol.name, symbol))
     return list(names.values())[:_MAX_NAMES]
+
+
+def size_letters(anatomy: Anatomy) -> list[Symbol]:
+    return [symbol for symbol in anatomy.symbols if symbol == size_symbol(symbol.name)][:_MAX_SIZES]
 
 
 def _names(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
@@ -258,7 +267,9 @@ def _indices(anatomy: Anatomy, pen: Pen) -> Iterator[Proposal]:
         if spelling(part.core) in FOLDS
         for name in bound_names(part)
     ]
-    used = dict.fromkeys([*(pen.text[start] for _, (start, _) in marks), *bound])
+    # The subscript of an identity is a size.
+    sizes = [symbol.name for symbol in size_letters(anatomy) if len(symbol.name) == 1]
+    used = dict.fromkeys([*(pen.text[start] for _, (start, _) in marks), *bound, *sizes])
     for site, span in marks:
         old = pen.text[span[0]]
         for new in dict.fromkeys([*used, *("12" if old.isdigit() else "")]):

@@ -58,6 +58,21 @@ def after_first_fix(formula):
         (r"\mathbb{E}\|z\|^2", "s^2", "n s^2"),
         (r"\nabla_w \|Xw\|^2", r"X^\top X w", r"2 X^\top X w"),
         (r"\det(A + u v^\top)", r"\det(A) (1 + v^\top u)", r"\det(A) (1 + v^\top A^{-1} u)"),
+        (r"\det(c A)", r"c \det(A)", r"c^n \det(A)"),
+        (r"\operatorname{tr}(A^\top A)", r"\|A\|_2^2", r"\|A\|_F^2"),
+        (r"\frac{d}{da} \sin(a)", r"\sin(a)", r"\cos(a)"),
+        (r"\log(s s)", r"\log s \cdot \log s", r"\log s + \log s"),
+        (r"\mathbb{E}[z^\top A z]", "s^2 A", r"\operatorname{tr}(s^2 A)"),
+        (r"X^\top (X X^\top + s I)^{-1}", r"(X^\top X + s)^{-1} X^\top", r"(X^\top X + s I)^{-1} X^\top"),
+        (r"X^\top (X X^\top + I_n)^{-1}", r"(X^\top X + I_n)^{-1} X^\top", r"(X^\top X + I_d)^{-1} X^\top"),
+        (r"\operatorname{Cov}(A z)", "s^2 A", r"s^2 A A^{\mathsf T}"),
+        (r"\operatorname{tr}(I - X (X^\top X)^{-1} X^\top)", "n", "n - d"),
+        (r"1 - \frac{s}{s + 1}", r"\frac{1}{s}", r"\frac{1}{s + 1}"),
+        (r"\frac{a}{4} + \frac{a}{4}", r"\frac{1}{4} a", r"\frac{1}{2} a"),
+        (r"a \cdot a \cdot c", "(s a)^2 c", "a^2 c"),
+        (r"\mathbb{E}[(z^\top z)^2]", "3 n s^4", "s^4 n (n + 2)"),
+        (r"\mathbb{E}[(z + u)^\top A (z + u)]", r"u^\top A u", r"s^2 \operatorname{tr}(A) + u^\top A u"),
+        (r"\nabla_w \|X w\|^2", "2 X w", r"2 X^{\mathsf T} X w"),
     ],
 )
 def test_the_first_fix_undoes_the_slip(left, wrong, right):
@@ -69,6 +84,11 @@ def test_the_first_fix_undoes_the_slip(left, wrong, right):
     [
         (r"a^2 + b^2 \leq 2ab", r"a^2 + b^2 \ge 2ab"),
         ("a^2 > 0", r"a^2 \ge 0"),
+        (r"\|u + v\| = \|u\| + \|v\|", r"\|u + v\| \le \|u\| + \|v\|"),
+        (
+            r"\|z - X (X^\top X)^{-1} X^\top z\|^2 / s^2 \sim \chi^2_n",
+            r"\|z - X (X^\top X)^{-1} X^\top z\|^2 / s^2 \sim \chi^2_{n - d}",
+        ),
         (r"2z \sim \mathcal{N}(0, 2 s^2 I)", r"2z \sim \mathcal{N}(0, 4 s^2 I)"),
     ],
 )
@@ -116,3 +136,13 @@ def test_results_that_do_not_fail_are_left_alone():
 
 def test_a_random_name_can_be_edited_under_its_expectation():
     assert after_first_fix(r"s^2 I = \mathbb{E}[-z z^\top]") == r"s^2 I = \mathbb{E}[z z^\top]"
+
+
+def test_a_side_that_disagrees_with_both_neighbours_is_the_one_to_edit():
+    text, (_, second) = checked(r"v + v = 2 A B u = A B^\top u + A B^\top u")
+    assert r"= 2 A B^\top u =" in apply_edits(text, second.fixes[0].edits)
+
+
+def test_a_value_is_not_derived_where_it_would_only_restate_the_left_side():
+    _, (result,) = checked(r"(u + v)^\top A = \sin(c) v^\top B")
+    assert result.fixes == ()
