@@ -6,9 +6,11 @@ from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored, powers
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.calculus import derivative
-from derive.prove.rules.definite import is_semidefinite, primitive
+from derive.prove.rules.definite import is_invertible, is_semidefinite, primitive
+from derive.prove.rules.equality import vanishes
 from derive.prove.rules.linear import degrees, separated, varying
 from derive.prove.rules.matrices import inverse
+from derive.prove.rules.matrix_functions import pseudoinverse
 from derive.prove.rules.powers import learn_squares, power, tidied
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from derive.prove.rules.substitution import substituted
@@ -73,9 +75,26 @@ def _of_quadratic(world: World, cost: Matrix, variable: Atom, unique: bool) -> M
     world.tell(
         "The gradient of the objective is $#1$, and its Hessian $#2$ is positive semidefinite.", gradient, hessian
     )
+    if not unique and not is_invertible(world, hessian):
+        return _stationary_point(world, hessian, start)
     # A convex quadratic has exactly one minimiser only if its Hessian is invertible.
     condition = unique and Condition("#1 \\text{ is invertible}", (primitive(hessian)[1],))
     return -(inverse(world, hessian, condition) * start)
+
+
+def _stationary_point(world: World, hessian: Matrix, start: Matrix) -> Matrix:
+    """One solution of `hessian · x + start = 0`: read off if the Hessian is a factor, else by its pseudo-inverse."""
+    lead = max(hessian.terms, default="")
+    if lead and world.is_nonzero(scale := hessian.terms[lead]):
+        rests = {
+            word.removeprefix(lead): -factor / scale for word, factor in start.terms.items() if word.startswith(lead)
+        }
+        if "" not in rests and not tidied(world, hessian * (point := Matrix(world, start.shape, rests)) + start):
+            return point
+    point = -(pseudoinverse(world, hessian) * start)
+    if not vanishes(world, hessian * point + start):
+        raise Stuck("the objective is not shown to be bounded below")
+    return point
 
 
 def _of_scalar(world: World, cost: Matrix, variable: Atom, positive: bool, unique: bool) -> Matrix:
