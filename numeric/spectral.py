@@ -79,6 +79,7 @@ def _real_roots(arithmetic: Arithmetic, polynomial: fmpq_poly) -> list[Scalar] |
         elif _is_clustered(factor):
             return None
         else:
+            arithmetic.spend(10 * factor.degree() ** 2)
             isolated: list[Any] = factor.complex_roots()
             roots += [arithmetic.inexact(root.real) for root, _ in isolated] * multiplicity
     return roots

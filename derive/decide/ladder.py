@@ -31,9 +31,14 @@ def _climb(goal: Goal, options: Options, shrink: bool) -> Result:
     findings = probe(goal, options.digits, shrink)
     if findings.counterexample is not None:
         return _result(Verdict.REFUTED, _refutation(findings.counterexample), findings)
+    # With no admissible point a proof would be of no use, so the hunt for one comes first.
+    hunted = not findings.admissible
+    if hunted and not (findings := hunt(goal, options.digits, shrink, briefly=True)).admissible:
+        return _result(Verdict.UNDECIDED, findings.obstacle, findings)
     proof = prove(goal, options.explain)
-    if not isinstance(proof, Proof) or findings.trials is None:
-        findings = hunt(goal, options.digits, shrink)
+    proved = isinstance(proof, Proof)
+    if findings.counterexample is None and (not proved or (findings.trials is None and not hunted)):
+        findings = hunt(goal, options.digits, shrink, briefly=proved)
     if findings.counterexample is not None:
         if isinstance(proof, Proof):
             return _disagreement("a proof and a counterexample were both found", findings)
@@ -44,7 +49,6 @@ def _climb(goal: Goal, options: Options, shrink: bool) -> Result:
         return _proved(proof, findings)
     if not isinstance(proof, Proof) and findings.trials is None:
         return _result(Verdict.UNDECIDED, f"{findings.obstacle}; no proof was found ({proof.reason})", findings)
-    proved = isinstance(proof, Proof)
     entries = symbolic_witness(goal, options.thorough)
     witnesses = [Witness("all sizes", proved, "proved" if isinstance(proof, Proof) else proof.reason), entries]
     if options.thorough:

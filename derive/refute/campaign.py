@@ -44,8 +44,9 @@ Plan = Iterable[tuple[Sizes, Style]]
 
 
 class Campaign(Search):
-    def __init__(self, goal: Goal, digits: int) -> None:
+    def __init__(self, goal: Goal, digits: int, briefly: bool = False) -> None:
         super().__init__(goal, digits)
+        self.briefly = briefly
         self.schedule = Schedule(self.space)
         self.small = self.schedule.small()
         self.ordering = self.relation.sign in INEQUALITIES
@@ -72,12 +73,13 @@ class Campaign(Search):
     def run(self, shrink: bool) -> Findings:
         try:
             self.search()
-            conditions = self.conditions() if self.agreed and self.undefined and not self.doubt else ()
+            hidden = self.agreed and self.undefined and not (self.doubt or self.briefly)
+            conditions = self.conditions() if hidden else ()
         except Refuted as found:
             return self.report(found.failure, shrink)
         if not self.drawn or not any(self.space.completed(sample) for sample in self.witnesses()):
             return self.nothing_drawn()
-        if obstacle := self.doubt or self.shortfall():
+        if obstacle := self.doubt or ("" if self.briefly and self.agreed else self.shortfall()):
             return Findings(obstacle=obstacle, conditions=conditions, admissible=self.somewhere_defined)
         return Findings(trials=self.trials(), conditions=conditions)
 
@@ -96,7 +98,7 @@ class Campaign(Search):
             self.phase(zip(self.schedule.lopsided(), cycle(styles.GENERIC)), PHASE, 4 if claim.involves_chance else 2)
         if len(self.agreed) < FEWEST_TRIALS and self.undefined:
             self.enter_domain()
-        if self.hopeless or not self.agreed:
+        if self.hopeless or self.briefly or not self.agreed:
             return
         self.climb()
         identity = claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing
@@ -168,6 +170,7 @@ class Campaign(Search):
         for done, (sizes, style) in enumerate(plan):
             if (
                 self.doubt
+                or (self.briefly and self.agreed and self.space.completed(self.agreed[-1][0]))
                 or self.work > (WHOLE_HUNT if self.agreed else FRUITLESS_HUNT)
                 or (done >= fewest and self.work > end)
             ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import lcm
 from random import Random
 
 from flint import fmpq_mat
@@ -14,13 +15,23 @@ from derive.refute.sizes import is_count
 from derive.refute.structure import SQUARE_FORMS, Source, relative, special_form, structure_of
 from derive.refute.styles import Style
 from derive.refute.survey import Survey
-from derive.tree import Relation, Sign, Symbol
+from derive.tree import Power, Relation, Sign, Symbol, bare, constant_value, walk
 lazy from derive.refute.linear import Solved, solve
 lazy from derive.refute.solver import Solver
 
 ATTEMPTS = 4
 EVALUATIONS_PER_POINT = 900
 LAW_CHOICES = 1000
+
+
+def _rooted(assumptions: Sequence[Relation]) -> dict[Symbol, int]:
+    """The matrices whose roots the assumptions take. Drawn as powers, they let those be checked exactly."""
+    found: dict[Symbol, int] = {}
+    for node in (node for relation in assumptions for node in walk(relation) if isinstance(node, Power)):
+        base, exponent = bare(node.base), constant_value(node.exponent)
+        if isinstance(base, Symbol) and not base.shape.is_scalar and exponent and 1 < exponent.denominator <= 4:
+            found[base] = lcm(found.get(base, 1), exponent.denominator)
+    return found
 
 
 class Region:
@@ -35,6 +46,7 @@ class Region:
         # Equations go first, and of them those that leave the least choice of what to solve for.
         self.assumptions = sorted(assumptions, key=lambda r: (r.sign is not Sign.EQUAL, len(r.free)))
         self.opaque = {r for r in assumptions if OPAQUE_SEED in seeds and Survey([r]).opaque}
+        self.rooted = _rooted(assumptions)
         self.gauge = Gauge()
         self.draws = 0
         self.unmet: Relation | None = None
@@ -78,10 +90,10 @@ class Region:
                 return None
             for relation in self.assumptions:
                 if bool(relation.random) == random:
+                    earlier, self.unmet = self.unmet, relation  # it stays if the budget ends here
                     if (moved := self.meeting(sample, relation, met, style)) is None:
-                        self.unmet = relation
                         return None
-                    sample = moved
+                    sample, self.unmet = moved, earlier
         return sample
 
     def also_meeting(self, sample: Sample, relation: Relation, style: Style) -> Sample | None:
@@ -131,6 +143,9 @@ class Region:
         if len(pairs) < count:
             self.trouble = f"no value of {symbol.name} has all its declared properties"
             return False
+        if symbol in self.rooted:
+            raised = [(matrix ** self.rooted[symbol], source) for matrix, source in pairs]
+            pairs = raised if all(structure.admits(matrix) for matrix, _ in raised) else pairs
         point[symbol] = tuple(matrix for matrix, _ in pairs) if symbol.count else pairs[0][0]
         if not symbol.law or possible(point, [symbol]):
             sample.sources[symbol] = tuple(source for _, source in pairs)  # type: ignore[index]

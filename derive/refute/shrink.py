@@ -207,11 +207,19 @@ class Shrinker:
 
         for seed in self.space.region.seeds:
             end, options = self.work + STEPS, [self.best]
-            for choice in range(SIMPLEST_LAWS):
-                candidate = self.sample.changed({seed: fmpq_mat(1, 1, [choice])})
+            for candidate in self.with_other_laws(seed):
                 if self.work < end and (failure := self.failure_at(candidate)) is not None:
                     options.append(failure)
             self.best = min(options, key=length)
+
+    def with_other_laws(self, seed: Symbol) -> Iterator[Sample]:
+        """A law must take the value that its symbol has here, so another value may allow a much simpler one."""
+        drawn = {s: held for s in self.space.region.random if type(held := self.sample.point[s]) is fmpq_mat}
+        rescaled = [{s: held * k} for s, held in drawn.items() for k in (2, fmpq(1, 2), 3)]
+        rescaled += [{s: held * 2 for s, held in drawn.items()}] * (len(drawn) > 1)
+        for choice in range(SIMPLEST_LAWS):
+            for values in [{}, *rescaled] if choice < 2 else [{}]:
+                yield self.sample.changed({seed: fmpq_mat(1, 1, [choice]), **values})
 
     def matrices(self) -> Iterator[tuple[Symbol, int]]:
         for symbol in self.symbols:

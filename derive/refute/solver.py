@@ -24,6 +24,7 @@ from numeric.samplers import Form
 
 HOPELESS = 8
 LAWS_TRIED = 200
+STEPS_FOR_LAWS = 40_000  # so that costly means leave the other moves some of the budget
 _SLACK_SCALES = (fmpq(1), fmpq(1, 100), fmpq(1, 10**6))
 
 
@@ -117,7 +118,9 @@ class _Moves:
         sign = self.relation.sign
         for seed in self.seeds:
             if seed != OPAQUE_SEED and chance().needs_stand_ins(Goal(self.relation)):
-                yield Move(1, ("law",), partial(self.other_laws, seed))
+                yield Move(
+                    3 if any(s.shape == SCALAR for s in self.unknowns) else 1, ("law",), partial(self.other_laws, seed)
+                )
         alike = [s for s in self.unknowns if s.shape == self.unknowns[-1].shape and not s.count]
         if sign is Sign.EQUAL and len(alike) > 1 and alike[0].shape != SCALAR:
             if alike[0].shape.is_column:
@@ -244,7 +247,10 @@ class _Moves:
                 yield self.restoring(linear.solve(self.gauge, moved, Solved((self.relation,), (other,))), (other,))
 
     def other_laws(self, seed: Symbol) -> Iterator[Sample]:
+        end = self.gauge.meter.steps + STEPS_FOR_LAWS
         for _ in range(LAWS_TRIED):
+            if self.gauge.meter.steps > end:
+                return
             yield self.sample.changed({seed: fmpq_mat(1, 1, [self.rng.randrange(10 * LAWS_TRIED)])})
 
     def in_one_frame(self, vectors: Sequence[Symbol]) -> Iterator[Sample | None]:

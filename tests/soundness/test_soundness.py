@@ -1,12 +1,12 @@
 from itertools import islice
 
 import pytest
-from soundness.listed import goal_of, listed
-from soundness.trials import trials
 
 from derive.model.results import Proof
 from derive.prove import Unproved, prove
 from derive.prove.kernel import words
+from soundness.listed import goal_of, listed
+from soundness.trials import trials
 
 
 @pytest.fixture

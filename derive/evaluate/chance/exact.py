@@ -21,6 +21,7 @@ from numeric.values import ONE, ZERO, Scalar, Value, add, as_integer, divide, en
 lazy from derive.evaluate.chance.designs import Design
 
 MAX_OUTCOMES = 1024
+OUTCOME_STEPS = 12
 
 
 class Method(NamedTuple):
@@ -79,6 +80,7 @@ def attempt(evaluator: Evaluator, node: Average, method: Method) -> Value:
     seen = {symbol: evaluator.value(value) for symbol, value in observations(node).items()} if node.given else {}
     path: list[int] | None = []
     while path is not None:
+        evaluator.arithmetic.spend(OUTCOME_STEPS)
         ring = Ring(evaluator.arithmetic, method.capacity, method.terms)
         branch = _Branch(ring, method.enumerated, path)
         realisation, outer, symbols = Realisation(ring.arithmetic, branch, method.guarded), evaluator, node.over

@@ -94,7 +94,11 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
     if node.kind is not FoldKind.PRODUCT:
         world.need(high - low, NONNEGATIVE)
         total, extreme = sums.summation(world, low, high, body), translator.unknown(node)
-        world.squares.append((extreme * (high - low + 1) - total).scalar * (1 if node.kind is FoldKind.MAX else -1))
+        side, inner = 1 if node.kind is FoldKind.MAX else -1, tree.bare(node.body)
+        world.squares.append((extreme * (high - low + 1) - total).scalar * side)
+        if isinstance(inner, tree.Norm) or (isinstance(inner, tree.Call) and inner.function is tree.Function.ABS):
+            squares = sums.summation(world, low, high, lambda index: body(index) * body(index))
+            world.squares += [extreme.scalar, (extreme * extreme * (high - low + 1) - squares).scalar * side]
         return extreme
     if (span := (high - low).constant) is not None and 0 <= span < sums.MAX_UNROLLED:
         return reduce(mul, (body(low + at) for at in range(int(span) + 1)))

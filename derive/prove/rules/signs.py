@@ -124,11 +124,14 @@ class Signs:
 
     def _of_irreducible(self, value: Scalar) -> int:
         signs = self._termwise(value) & self._lookup(value) & self._shifted_signs(value)
+        atoms = self.world.atoms
         for other, (known, sources) in list(self.known.items()):
             if signs in (POSITIVE, NEGATIVE):
                 break
             # It may be a multiple of a known polynomial, plus terms of the same sign.
-            for shared in [m for m in other.top if m in value.top] if len(other.top) > 1 and not other.bottom else ():
+            if len(other.top) == 1 or other.bottom or any(atoms[a].free and a not in value.atoms for a in other.atoms):
+                continue
+            for shared in [m for m in other.top if m in value.top]:
                 self.world.spend(len(value.top))
                 ratio = value.top[shared] / other.top[shared]
                 rest = value - other * ratio
