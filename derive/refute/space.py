@@ -78,11 +78,6 @@ class Space:
         }
         return [place for place in self.own if self.rules.counts[place] in used]
 
-    @property
-    def has_costly_assumptions(self) -> bool:
-        """Those about means can use up a whole budget unmet, and are most easily met at the smallest sizes."""
-        return bool(self.bearing) and Survey(self.bearing).costly
-
     def steps(self, sizes: Sequence[int]) -> float:
         return self.cost.at({self.rules.counts[place]: sizes[place] for place in self.own})
 
@@ -165,8 +160,6 @@ class Space:
     def small_sizes(self) -> Iterator[tuple[int, ...] | None]:
         """Without end: unequal sizes in both orders, then others at random. None where no fit was found."""
         count = len(self.own)
-        if self.has_costly_assumptions:
-            yield self.fit([1] * count)
         yield self.fit(islice(cycle((3, 2, 4)), count), apart=True)
         yield self.fit(islice(cycle((2, 3, 1) if count > 1 else (2,)), count), apart=True)
         yield self.fit(islice(cycle((4, 1, 2)), count), apart=True)

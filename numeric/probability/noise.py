@@ -1,9 +1,10 @@
 """Random scalars, as exact rational functions of independent variables and of functions of them."""
 
 from collections.abc import Hashable, Mapping
+from math import prod
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from numeric.arithmetic import Arithmetic
 from numeric.errors import Undefined, Unsupported
@@ -99,7 +100,18 @@ class Ring(Polynomials):
         if not self.owns(x) or self.sources(x.top, x.bottom):
             return x
         variables: Any = self.variables
-        return self.substitute(x, {index: variables[index].value for index in self.used(x.top, x.bottom)})
+        values = {index: variables[index].value for index in self.used(x.top, x.bottom)}
+        if x.bottom is self.one and all(type(value) is arb for value in values.values()):
+            return self._at_balls(x.top, values)
+        return self.substitute(x, values)
+
+    def _at_balls(self, polynomial: Polynomial, values: Mapping[int, arb]) -> Scalar:
+        """Term by term: products of balls cost far less than the divisions of Horner's rule."""
+        self.spend(len(polynomial) * (20 + 2 * len(values)))
+        total = arb(0)
+        for exponents, coefficient in polynomial.terms():
+            total += prod((x ** int(exponents[i]) for i, x in values.items() if exponents[i]), start=arb(coefficient))
+        return total
 
     def collapsed(self, x: Scalar) -> Scalar:
         """A polynomial with one constant to each term: shorter, but blind to relations between its coefficients."""
