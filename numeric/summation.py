@@ -1,4 +1,4 @@
-"""Infinite sums and products. Errors are estimates; terms far out decide convergence, so nothing is continued."""
+"""Long and infinite sums. Errors are estimates; terms far out decide convergence, so nothing is continued."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache, reduce
@@ -28,7 +28,7 @@ Function = Callable[[Value], Value]
 
 FIRST_BLOCK, ACCELERATION_BLOCK, LAST_BLOCK = 32, 256, 8192
 FAR, FARTHER = 2**40, 2**80
-TAIL_ORDER = 40
+TAIL_ORDER, LONG_ORDER = 40, 16
 USEFUL_ACCURACY = 1e-14
 SLOW = "a series converges too slowly to be summed"
 
@@ -152,3 +152,30 @@ def _by_gregory(arithmetic: Arithmetic, term: Function, terms: list[Value], part
             differences = [subtract(b, a) for a, b in pairwise(differences)]
         sums.append(total)
     return sums
+
+
+def long_sum(arithmetic: Arithmetic, term: Function, first: int, last: int) -> Value:
+    """An integral, corrected at both ends. The term must vary slowly, as powers and logarithms of the index do."""
+    if arithmetic.symbolic:
+        raise Unsupported("a sum is too long to write out")
+    arithmetic.start_estimating()
+
+    def rounded(k: int) -> Value:
+        return term(arithmetic.inexact(arb(k)))
+
+    def correction(terms: list[Value]) -> Value:
+        total = multiply(fmpq(0), terms[0])
+        for coefficient in _gregory_coefficients()[1 : len(terms) + 1]:
+            total = add(total, multiply(coefficient, terms[0]))
+            terms = [subtract(b, a) for a, b in pairwise(terms)]
+        return total
+
+    def stretched(u: Value) -> Value:
+        return multiply(k := arithmetic.function("exp", u), term(k))
+
+    start = max(first, 0) + ACCELERATION_BLOCK
+    head = reduce(add, [term(fmpq(k)) for k in range(first, start)])
+    area = integrate(arithmetic, stretched, *(arithmetic.function("log", fmpq(end)) for end in (start, last)))
+    ends = [rounded(start + k) for k in range(LONG_ORDER)], [rounded(last - k) for k in range(LONG_ORDER)]
+    fine, coarse = (add(correction(ends[0][:order]), correction(ends[1][:order])) for order in (LONG_ORDER, -4))
+    return arithmetic.with_error(reduce(add, (head, area, fine)), 10 * magnitude(subtract(fine, coarse)))

@@ -5,11 +5,11 @@ from math import inf
 
 from flint import fmpq
 
-from derive.tree import Fold, FoldKind, Stack
+from derive.tree import Call, Expr, Fold, FoldKind, Function, Power, Product, Quotient, Stack, Sum, bare, constant_value
 from numeric.errors import Undefined, Unsupported
 from numeric.values import ZERO, Value, add, entries, filled, identity, matrix, multiply
 lazy from derive.evaluate.evaluator import Evaluator
-lazy from numeric.summation import infinite_product, infinite_sum
+lazy from numeric.summation import infinite_product, infinite_sum, long_sum
 
 MAX_TERMS = 20_000
 
@@ -24,6 +24,8 @@ def fold(evaluator: Evaluator, node: Fold) -> Value:
         return _empty(evaluator, node)
     if low == -inf or high == inf:
         return _endless(evaluator, node, term, low, high)
+    if high - low >= MAX_TERMS and 0 <= low < MAX_TERMS // 2 and varies_slowly(node):
+        return long_sum(evaluator.arithmetic, term, int(low), int(high))
     if high - low >= MAX_TERMS:
         raise Unsupported(f"{node.kind} has more than {MAX_TERMS:,} terms")
     terms = [term(fmpq(k)) for k in range(int(low), int(high) + 1)]
@@ -33,6 +35,22 @@ def fold(evaluator: Evaluator, node: Fold) -> Value:
         case FoldKind.MIN:
             return -evaluator.arithmetic.largest([-x for x in terms])
     return evaluator.arithmetic.combined(add if node.kind is FoldKind.SUM else multiply, terms)
+
+
+def varies_slowly(node: Fold) -> bool:
+    """Whether it is a sum of positive terms made of powers and logarithms, which have no peak, pole or wave."""
+
+    def slow(part: Expr) -> bool:
+        match part := bare(part):
+            case Power(base, exponent):
+                return slow(base) and (power := constant_value(exponent)) is not None and abs(power) <= 8
+            case Sum() | Product() | Quotient() | Call(Function.SQRT):
+                return all(map(slow, part.children))
+            case Call(Function.LOG, (argument,)):
+                return bare(argument) == node.variable
+        return part == node.variable or (constant_value(part) or 0) > 0
+
+    return node.kind is FoldKind.SUM and slow(node.body)
 
 
 def _empty(evaluator: Evaluator, node: Fold) -> Value:

@@ -12,7 +12,7 @@ from derive.refute.gauge import INEQUALITIES, STRICT
 from derive.refute.sample import Sample
 from derive.refute.schedule import Schedule, Sizes
 from derive.refute.search import ROUGH_DIGITS, Refuted, Search
-from derive.refute.sizes import about_counts
+from derive.refute.sizes import about_counts, is_count
 from derive.refute.structure import ANY_SHAPE_FORMS, SQUARE_FORMS
 from derive.refute.styles import Style
 from derive.refute.survey import LARGEST_REVEALING_SIZE
@@ -30,6 +30,8 @@ from derive.tree import (
 )
 lazy from derive.refute.conditions import domain_conditions, domain_of, threshold
 lazy from derive.refute.descent import Push, tightness
+lazy from derive.refute.sweeps import look_deeper, sweep
+lazy from derive.refute.trends import follow_trends
 
 # Budgets, in the steps of `cost`.
 PHASE = 10_000
@@ -156,6 +158,11 @@ class Campaign(Search):
         if self.ordering:
             self.tighten()
         self.cross_kinks()
+        if not self.hopeless and self.work < WHOLE_HUNT:
+            sweep(self)
+            look_deeper(self)
+        if self.ordering and not self.doubt:
+            follow_trends(self)
 
     def mixed(self, kinds: Sequence[Style], count: int) -> Plan:
         """The styles in turn, at small sizes at which the sides can be defined."""
@@ -198,7 +205,7 @@ class Campaign(Search):
 
     def examine(self, sample: Sample, style: Style) -> Comparison | None:
         self.last, undefined = sample, len(self.undefined)
-        rough = self.space.claim.analytic and len(self.agreed) >= 2
+        rough = (self.space.claim.analytic and len(self.agreed) >= 2) or style is styles.FAR
         comparison = self.test(sample, style, min(self.digits, ROUGH_DIGITS) if rough else None)
         if style.generic and (comparison is not None or len(self.undefined) > undefined):
             self.generic[sample.sizes] = self.generic.get(sample.sizes, False) or comparison is not None
@@ -253,6 +260,8 @@ class Campaign(Search):
             return self.trouble
         if len(self.agreed) < FEWEST_TRIALS and self.work < WHOLE_HUNT:
             return f"it could be tested at too few points ({len(self.agreed)})"
+        if self.relation.sign is Sign.UNEQUAL and self.relation.left.shape == SCALAR and self.cross_at_integers():
+            return "the sides pass each other as the integers vary, and may meet at some that were not tried"
         if all(sample.degenerate for sample, _ in self.agreed):
             return "the assumptions could be met only at special points, such as a zero matrix"
         for place in self.space.dimensions:
@@ -260,6 +269,12 @@ class Campaign(Search):
                 name = self.space.rules.counts[place].name
                 return f"it could be tested only up to {name} = {self.reached[place] or 1}, where an error can hide"
         return ""
+
+    def cross_at_integers(self) -> bool:
+        if not all(map(is_count, self.space.symbols)):
+            return False
+        gaps = [(comparison.left, comparison.right) for _, comparison in self.agreed if comparison.digits is None]
+        return any(left < right for left, right in gaps) and any(left > right for left, right in gaps)
 
     def seek_equality(self) -> None:
         """Solves for a point at which the sides are equal, as if that were one more assumption."""

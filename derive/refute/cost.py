@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from derive.evaluate.folds import MAX_TERMS, varies_slowly
 from derive.tree import (
     LOEWNER_ORDERS,
     Average,
@@ -128,7 +129,9 @@ class _Measure:
     def repeats(self, binder: Expr) -> float:
         match binder:
             case Fold(high=high):
-                return 300 if isinstance(bare(high), Constant) else self.whole(high) + 1
+                if isinstance(bare(high), Constant):
+                    return 300
+                return 1000 if (terms := self.whole(high)) > 2 * MAX_TERMS and varies_slowly(binder) else terms + 1
             case Stack():
                 return self.extent(binder.shape)[0]
             case Derivative(variable=variable, order=order):

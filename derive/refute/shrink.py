@@ -62,7 +62,7 @@ class Shrinker:
         # A gap that shows only in late digits needs them all.
         comparison = failure.comparison
         wide = self.space.claim.analytic and abs(comparison.margin) > 1e-6 * comparison.scale
-        self.digits = min(search.digits, ROUGH_DIGITS) if wide else search.digits
+        self.digits = min(search.digits, ROUGH_DIGITS) if wide else max(search.digits, comparison.digits or 0)
 
     @property
     def sample(self) -> Sample:

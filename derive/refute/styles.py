@@ -52,6 +52,8 @@ LEVELS = tuple(Style((value,), 4) for value in (8, 4, 2, 12, 1, 20))
 # Stands for the points of an optimiser, which may be of any scale.
 OPTIMISED = Style(_SMALL, spread=2)
 
+# For counts so large that sums over them are estimated.
+FAR = Style(_SMALL, spread=2)
 LOW_RANK = Style(_SMALL, low_rank=True)
 TIGHT = Style(_SMALL, tight=True)
 PATTERNED = Style(_SMALL, special=1)

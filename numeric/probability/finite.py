@@ -15,6 +15,8 @@ Outcomes = list[tuple[fmpq, list[fmpq]]]  # each a probability and a vector
 
 # How many standard deviations from the mean an outcome is put: the far ones make a law skewed and heavy.
 _DISTANCES = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(1), fmpq(1, 10), fmpq(5), fmpq(30))
+_FAR_DISTANCES = (fmpq(100), fmpq(10**4), fmpq(10**12))
+MODERATE_BELOW = 12
 FEWEST_OUTCOMES_BELOW = 8
 
 
@@ -104,7 +106,8 @@ def possible_mean(second_moment: fmpq_mat, rng: Random) -> fmpq_mat:
 
 def _direction(covariance: fmpq_mat, intricacy: int, rng: Random) -> fmpq_mat:
     if intricacy > 1:
-        distance = rng.choice(_DISTANCES) * rng.choice((-1, 1))
+        far = intricacy >= MODERATE_BELOW and intricacy % 3 == 0
+        distance = rng.choice(_FAR_DISTANCES if far else _DISTANCES) * rng.choice((-1, 1))
         return _unit(covariance, _generic_direction(covariance, rng)) * distance
     axis = fmpq_mat(covariance.nrows(), 1)
     axis[next(i for i in range(covariance.nrows()) if covariance[i, i]), 0] = 1

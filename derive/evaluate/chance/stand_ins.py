@@ -175,6 +175,8 @@ def _chances(choice: int, count: int) -> list[fmpq]:
     rng = Random(f"{count} {choice}")
     size = max(count + 1, 2 if choice < 2 else 3 if choice < 4 or count > 1 else rng.randint(4, 7))
     weights = [1 + choice * k if choice < 2 else rng.choice((1, 1, 1, 2, 2, 3, 5, 20)) for k in range(size)]
+    if choice >= 12 and choice % 4 == 0:  # one outcome all but certain
+        weights[rng.randrange(size)] = rng.choice((10**3, 10**12))
     return [fmpq(weight, sum(weights)) for weight in weights]
 
 
@@ -201,12 +203,16 @@ def outcome_values(evaluator: Evaluator, symbol: Symbol) -> list[list[fmpq]]:
 @lru_cache(16)
 def _outcome_values(evaluator: Evaluator, symbol: Symbol) -> list[list[fmpq]]:
     choice, chances = _choice(evaluator), outcome_chances(evaluator, copies(evaluator, symbol))
-    rng, values = Random(f"{symbol.name} {choice}"), _own_draws(evaluator, symbol)
+    alike = choice % 5 == 4  # so that at some points the symbols are equal or opposite
+    rng, values = Random(f"{'' if alike else symbol.name} {choice}"), _own_draws(evaluator, symbol)
     if values:
         _exact(values)
     while len(values) < min(len(chances), rng.randint(2, 3)):
         values.append(any_value(evaluator, symbol, rng, choice))
     values += rng.choices(values, k=len(chances) - len(values))
+    signed = not (symbol.properties or _own_draws(evaluator, symbol))
+    if alike and signed and Random(f"{symbol.name} {choice}").random() < 0.5:
+        values = [[-x for x in value] for value in values]
     if choice % 3 == 2:  # so that an assumption of mean zero is met at some points
         last = -(fmpq_mat([chances[:-1]]) * fmpq_mat(values[:-1])) / chances[-1]
         shape = evaluator.dimensions(law_of(symbol).shape)
