@@ -25,6 +25,7 @@ from derive.read.syntax import Kind, Syntax
 from derive.refute import probe
 from derive.repair import with_fixes
 from derive.run import check_claims
+from derive.run.checking import decided
 from derive.run.pool import Failure, Limits, Pool
 from derive.tree import SCALAR, Named, Relation, Shape, Sign, Span, Symbol, walk
 
@@ -143,7 +144,7 @@ def outcome_of(slip: Slip, original: Claim, source: Source) -> Outcome:
     chain = [claim for claim in claims if claim is planted or claim.chain and claim.chain == planted.chain]
     chain = [claim for claim in chain if abs(claim.link - planted.link) <= 2]
     place = next(index for index, claim in enumerate(chain) if claim is planted)
-    results = [decide(claim, OPTIONS) for claim in chain]
+    results = [decided(claim, OPTIONS, decide).result for claim in chain]
     if results[place].verdict.holds:
         return Outcome("harmless" if keeps_meaning(original, planted) else "STILL HOLDS", planted.statement)
     if not results[place].verdict.fails:

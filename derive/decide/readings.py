@@ -51,14 +51,17 @@ def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
                 break
     if not first.verdict.fails:
         return replace(first, needs=claim.needs)
-    as_read = "the shapes do not fit as read" if first.verdict is Verdict.ILL_FORMED else "it fails as read"
     if claim.doubt:
-        return _undecided(first, f"{as_read}, but {claim.doubt}", claim.needs)
-    if unsettled:
+        why = claim.doubt
+    elif unsettled:
         reading, other = unsettled[0]
         which = f"it may hold if {reading.provided}" if reading.provided else "another reading is not settled"
-        return _undecided(first, f"{as_read}, but {which}: {other.reason}", claim.needs)
-    return first
+        why = f"{which}: {other.reason}"
+    else:
+        return first
+    as_read = "the shapes do not fit as read" if first.verdict is Verdict.ILL_FORMED else "it fails as read"
+    suspect = claim.derives and not claim.declared and len(unsettled) < MAX_UNDECIDED_READINGS
+    return replace(_undecided(first, f"{as_read}, but {why}", claim.needs), suspect=suspect)
 
 
 def _undecided(first: Result, reason: str, needs: tuple[str, ...]) -> Result:

@@ -100,5 +100,6 @@ class Result:
     needs: tuple[str, ...] = ()
     fixes: tuple[Fix, ...] = ()
     repeats_slip: bool = False  # it fails by the same slip as the result before it, and is shown with that one
+    suspect: bool = False  # undecided, but it fails as read and no likely assumption mends it
     reading: int = 0  # which reading holds: 0 is the claim's own, k its k-th alternative
     id: str = ""

@@ -7,7 +7,26 @@ from derive.read.reach import mentions
 from derive.read.readings import SIZE_LETTERS, Attempt, Step, attempt, outside_definitions
 from derive.read.scope import INDEX_LETTERS
 from derive.read.syntax import Kind
-from derive.tree import Average, Binder, Entry, Expr, Fold, Law, LawKind, Named, Stack, Symbol, Transpose, walk
+from derive.tree import (
+    Average,
+    Binder,
+    Derivative,
+    Entry,
+    Expr,
+    Fold,
+    Integral,
+    Law,
+    LawKind,
+    Limit,
+    Named,
+    Optimum,
+    Relation,
+    Sign,
+    Stack,
+    Symbol,
+    Transpose,
+    walk,
+)
 
 
 def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, ...]]:
@@ -37,8 +56,8 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     appear = (right - left - in_shapes) & first.loose
     evaluates = _evaluates(relations[0].left, first.loose)
     # What is computed need not depend on all that goes into it; but a bare constant on the right may be imposed.
-    computes = any(isinstance(node, Average | Binder) for node in outside_definitions(relations[0].left))
-    imposed = not relations[0].right.free and not computes
+    written = outside_definitions(relations[0].left)
+    imposed = not relations[0].right.free and not any(isinstance(node, Average | Binder) for node in written)
     vanish = (left - right - in_shapes) & first.loose if imposed or not evaluates else set()
     if lone := tuple(sorted(appear or vanish)):
         return f"{', '.join(lone)} stands on one side only, and may be related to the other names", lone
@@ -50,6 +69,12 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     if not later and not evaluates:
         return "it may be a condition on its names rather than an identity", names
     return "", ()
+
+
+def computes(relation: Relation) -> bool:
+    """Whether a side works something out: a defined name, a mean, a derivative, or the law of an expression."""
+    works = (Average, Named, Derivative, Integral, Limit, Optimum)
+    return relation.sign is Sign.DISTRIBUTED or any(isinstance(node, works) for node in walk(relation))
 
 
 def _repeated_indices(step: Step) -> set[str]:

@@ -12,9 +12,9 @@ from derive.read.meaning.chance import events, law_parts, law_value, split_condi
 from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.sizes import Firmness, is_unknown
-from derive.read.scope import keys_in
+from derive.read.scope import Entry, keys_in
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import SIGNS, is_constant_word
+from derive.read.vocabulary import SIGNS, is_constant_word, needs_square
 from derive.tree import (
     LOEWNER_ORDERS,
     ONE,
@@ -75,6 +75,7 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
         loose = reader.undeclared
+        _require_tall(reader, loose)
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
     except ShapeError as error:
@@ -95,6 +96,15 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     variables = _variables(reader, relations, loose)
     inferred = (*dict.fromkeys(variable.declaration for variable in variables), *_choices(reader))
     return Attempt(Reading(tuple(goals), inferred=inferred, variables=variables), reader, loose)
+
+
+def _require_tall(reader: Reader, loose: frozenset[str]) -> None:
+    """A square design matrix would make many a slip true."""
+    for key in sorted(loose & reader.symbols.keys() & reader.usage.tall) if loose else ():
+        shape, stated = reader.fit(reader.symbols[key]).shape, reader.inferred.get(key, Entry())
+        unsaid = stated.sizes is None and stated.form != "square" and not needs_square(stated.properties)
+        if unsaid and shape.is_square and shape != SCALAR:
+            raise ShapeError(f"the shapes fit only if {key} is square", reader.symbols[key].span)
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:

@@ -14,10 +14,12 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.readings import Attempt, Step, attempt
 from derive.read.scope import keys_in
 from derive.read.syntax import Syntax
-lazy from derive.read.doubts import doubt_of
+from derive.tree import Average, walk
+lazy from derive.read.doubts import computes, doubt_of
 lazy from derive.read.provisos import with_provisos
 
 MAX_READINGS = 16
+SHORTEST_NEAR_MISS = 10  # parts: a shorter statement can be one symbol from a truth by chance
 FORWARDS = "\\Rightarrow"
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)
@@ -36,6 +38,7 @@ class Fact(NamedTuple):
 
     relation: Syntax
     given: bool = False
+    of_moments: bool = False
 
 
 class Pending(NamedTuple):
@@ -51,6 +54,8 @@ class Pending(NamedTuple):
     key: str  # of its chain
     position: int
     doubt: str = ""
+    asserted: bool = True  # false where even a near miss may be meant: a denial, a new example
+    chained: bool = False  # a link of a longer chain, or a row under another
     vague: Set[str] = frozenset()  # names of which the text says more than was understood
     resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
     follows: tuple[Syntax, ...] = ()  # the equation just before it
@@ -101,11 +106,21 @@ def claim_of(pending: Pending) -> Claim:
         reading=first.reading,
         alternatives=lambda: _Readings(pending).others(),
         doubt=doubt,
+        derives=bool(first.loose) and _derives(pending, first),
         declared=not first.loose,
         needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt else (),
         edited=lambda edits: _edited(pending, edits),
         definitions=tuple(map(first.reader.sizes.fit, first.reader.functions.values())) if first.reading.goals else (),
     )
+
+
+def _derives(pending: Pending, first: Attempt) -> bool:
+    step = pending.step
+    if step.sign not in ("=", "\\sim", "\\propto") or not pending.asserted:
+        return False
+    if sum(1 for side in (step.left, step.right) for _ in side.walk()) < SHORTEST_NEAR_MISS:
+        return False
+    return pending.later or pending.chained or not first.reading.goals or computes(first.reading.goals[0].relation)
 
 
 def _edited(pending: Pending, edits: Sequence[Edit]) -> Claim | None:
@@ -127,6 +142,8 @@ def _edited(pending: Pending, edits: Sequence[Edit]) -> Claim | None:
         return None
     head = left.syntax if pending.step.head is pending.step.left else pending.step.head
     step = pending.step._replace(sign=sign.sign.text, left=left.syntax, right=right.syntax, head=head)
+    if left.syntax.key != pending.left.syntax.key:
+        pending = pending._replace(resumes=None)
     return claim_of(pending._replace(origin=Origin(changed, chain, link), link=sign, left=left, right=right, step=step))
 
 
@@ -244,6 +261,8 @@ class _Readings:
         own = {self.step.left.key, self.step.right.key, self.step.head.key} - {"0"}
         others = (fact for fact in self.pending.nearby() if own.isdisjoint(side.key for side in fact.relation.children))
         related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact.relation)) & reached)]
+        if not any(isinstance(node, Average) for goal in self.first.reading.goals for node in walk(goal.relation)):
+            related = [fact for fact in related if not fact.of_moments]
         usable = []
         for fact in sorted(related[-6:], key=lambda fact: not fact.given):
             other = self._assuming([fact], choices)

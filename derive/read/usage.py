@@ -40,6 +40,8 @@ class Usage:
         self.gathered = False
         self.transposed: set[str] = set()  # so a vector or a matrix
         self.rectangular: set[str] = set()  # written beside its own transpose, as nobody writes a symmetric matrix
+        self.tall: set[str] = set()  # inverted only as in (X^T X)^{-1}, so not square
+        self._square: set[str] = set()
         self.scalars: set[str] = set()
         self.sizes: set[str] = set()
         self.indices: set[str] = set()  # written beside i, j or k in a subscript
@@ -63,6 +65,7 @@ class Usage:
                 self._visit(expression, frozenset(), averaged=mentioned, called=mentioned)
             for node in nodes:
                 self._note_bound_letters(node)
+            self.tall -= self._square
             for names in sorted(self._averaged, key=len):
                 if not any(name in self.random or name.upper() in self.random for name in names):
                     self.random |= names - self._outside
@@ -125,6 +128,11 @@ class Usage:
         for pair in zip(syntax.items, syntax.items[1:], strict=False):
             if (name := gram_of(*pair)) is not None:
                 self.rectangular.add(name.key)
+        if syntax.kind is Kind.SUP and syntax.children[1].key not in TRANSPOSES:
+            factors = first.unwrapped.items
+            self._square.add((untransposed(first.unwrapped) or first.unwrapped).key)
+            if syntax.children[1].key == "-1" and len(factors) > 1 and (name := gram_of(factors[0], factors[-1])):
+                self.tall.add(name.key)
         if syntax.kind is Kind.SUP and syntax.children[1].key in TRANSPOSES:
             self._note_transposed(first)
         elif syntax.kind is Kind.PRIME and not self.writes_transposes:

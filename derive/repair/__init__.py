@@ -6,11 +6,12 @@ from dataclasses import replace
 from derive.decide import decide_goal
 from derive.model.claims import Claim, Goal
 from derive.model.results import Options, Result
+from derive.repair.near_misses import confirmed
 from derive.repair.ranking import Link, Surroundings
 from derive.repair.search import repairs_of
 from derive.tree import Relation, Sign
 
-__all__ = ["with_fixes"]
+__all__ = ["confirmed", "with_fixes"]
 
 
 def with_fixes(claims: Sequence[Claim], results: Sequence[Result], options: Options) -> list[Result]:

@@ -31,6 +31,7 @@ TIGHTEST_OF = 12
 # A repair that costs this much more than the best is no real alternative.
 SPREAD = 0.35
 LIKELY = 1.6  # below this cost, single slips are tried before any omission is
+ONE_SYMBOL = ("sign", "scale", "transpose", "power", "index")
 UNSTATED = 1.75  # an assumption left unsaid is rarer than a slip on either side
 
 
@@ -62,6 +63,17 @@ def repairs_of(claim: Claim, around: Surroundings, options: Options) -> list[Rep
             if (others := search.run()) and others[0].fix.edits:
                 return others
     return repairs
+
+
+def one_symbol_repairs(claim: Claim, options: Options) -> Iterator[Fix]:
+    """Those that change only a sign, a number, a transpose, a power or an index."""
+    around = Surroundings(None, None, len(claim.statement))
+    for reading in chain([claim.reading], _other_readings(claim)):
+        first = reading is claim.reading and not reading.misfit
+        search = _Search(replace(claim, reading=reading), around, options, STEPS_FOR_ANOTHER_READING, not first)
+        slips = single_slips(search.anatomy, search.pen)
+        search.try_all(search.ranked(slip for slip in slips if slip.kind in ONE_SYMBOL))
+        yield from (repair.fix for repair in search.found)
 
 
 class _Search:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derive.model.claims import Claim, Reading
 from derive.model.results import Options, Result, Verdict
 from derive.run.pool import Failure, Limits, Pool
-lazy from derive.repair import with_fixes
+lazy from derive.repair import confirmed, with_fixes
 
 DEFAULT_LIMITS = Limits()
 
@@ -78,8 +78,9 @@ def decided(claim: Claim, options: Options, decide: Callable[[Claim, Options], R
             yield reading
             asked += 1
 
-    result = decide(replace(claim, alternatives=counted_alternatives), options)
-    return Outcome(result, asked)
+    counted = replace(claim, alternatives=counted_alternatives)
+    result = decide(counted, options)
+    return Outcome(confirmed(counted, result, options) if result.suspect else result, asked)
 
 
 def mended(chain: Sequence[Claim], outcomes: Sequence[Outcome], options: Options) -> list[Outcome]:

@@ -219,6 +219,15 @@ def redefinition_doubt(passage: Passage, spot: Spot) -> str:
     return "" if nearby and (declared or spot.cue is Cue.CONSEQUENCE) else f"it may define {spot.left.key} anew"
 
 
+def restates_result(passage: Passage, spot: Spot) -> bool:
+    """Whether a name defined just before comes again with a long formula, and so not as another example."""
+    target = target_of(spot.left, passage.scope)
+    definition = passage.entry(target.key).definition if target else None
+    if definition is None or definition.block != passage.knowledge.block or spot.cue in _NAMING:
+        return False
+    return is_decorated(spot.left.items[0]) and len({name.key for name in names_in(spot.right)} - TRANSPOSES) > 1
+
+
 def _bind(passage: Passage, spot: Spot, target: Target, body: Syntax) -> Role:
     """A name that was free so far is not defined by an equation, but specialised."""
     explicit, earlier = spot.sign in _EXPLICIT, passage.before_sentence.entries

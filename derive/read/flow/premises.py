@@ -3,7 +3,7 @@
 import re
 
 from derive.model.claims import Role
-from derive.read.facts import is_decorated, is_running_index, is_variable, membership, target_of
+from derive.read.facts import as_call, is_decorated, is_running_index, is_variable, membership, target_of
 from derive.read.flow.definitions import is_new_here
 from derive.read.flow.forms import ARROWS, ZEROS, has_average, has_derivative, is_range, sets_derivative_to_zero
 from derive.read.flow.passage import Passage, Spot
@@ -15,6 +15,7 @@ from derive.read.scope import INDEX_LETTERS, Entry, index_of, is_name, names_in
 from derive.read.syntax import Syntax, relation
 from derive.read.usage import family_key
 from derive.read.vocabulary import TRANSPOSES
+from derive.tree import LawKind
 
 _INDEPENDENT = re.compile(r"independen|uncorrel|i\.i\.d|iid")
 
@@ -124,6 +125,15 @@ def _bounds_free_name(passage: Passage, spot: Spot) -> bool:
     left = spot.left
     in_prose = spot.inline and bool(passage.words) and spot.sign != "="
     return in_prose and passage.is_free(left) and left.key not in {*CONSTANTS, *passage.scope.reachable(spot.right)}
+
+
+def only_computes(passage: Passage, spot: Spot) -> bool:
+    """Whether it gives the value of a derivative, of a defined function or of a mean under a known law."""
+    laws = (passage.entry(key).law for key in passage.scope.reachable(spot.left))
+    lawful = any(law is not None and law.text not in (LawKind.ANY, LawKind.MOMENTS) for law in laws)
+    target = target_of(spot.left, passage.scope) if as_call(spot.left) else None
+    defined = target is not None and passage.entry(target.key).definition is not None
+    return defined or (lawful and has_average(spot.left)) or (has_derivative(spot.left) and spot.right.key not in ZEROS)
 
 
 def _is_evaluation(passage: Passage, spot: Spot) -> bool:

@@ -6,10 +6,17 @@ from typing import NamedTuple
 from derive.document.events import Formula
 from derive.model.claims import Role, Statement
 from derive.read.facts import is_decorated, is_variable, target_of
-from derive.read.flow.definitions import definition_role, new_target, note_label, redefinition_doubt
-from derive.read.flow.forms import ARROWS, is_range, is_solving, lists_values, sides_of, signs_of
+from derive.read.flow.definitions import definition_role, new_target, note_label, redefinition_doubt, restates_result
+from derive.read.flow.forms import ARROWS, has_average, is_range, is_solving, lists_values, sides_of, signs_of
 from derive.read.flow.passage import Passage, Spot
-from derive.read.flow.premises import condition_role, is_given, law_role, note_family_condition, note_membership
+from derive.read.flow.premises import (
+    condition_role,
+    is_given,
+    law_role,
+    note_family_condition,
+    note_membership,
+    only_computes,
+)
 from derive.read.flow.sentences import PREMISE_CUES, Cue, cue_of
 from derive.read.formulas import ParsedChain, ParsedFormula, Side
 from derive.read.meaning.interpreter import Setting
@@ -144,8 +151,9 @@ class Roles:
             if role is Role.EQUATION or goes_on or (part.opens and role is not Role.DEFINITION):
                 self.equation = (spot.relation,)
             lasting = role is Role.PREMISE and spot.cue is Cue.ASSUMPTION
-            if role in (None, Role.EQUATION) or lasting:
-                self.standalone.append(Fact(spot.relation, not lasting and is_given(self.passage, spot)))
+            if lasting or role is Role.EQUATION or (role is None and not only_computes(self.passage, spot)):
+                given = not lasting and is_given(self.passage, spot)
+                self.standalone.append(Fact(spot.relation, given, has_average(spot.left)))
             if role is not Role.DEFINITION:
                 note_family_condition(self.passage, spot)
 
@@ -195,6 +203,7 @@ class Roles:
         arrow = spot.chain.joint if premises and spot.chain.joint in ARROWS else ARROWS[0]
         denied = "the text may not assert it" if spot.cue is Cue.DENIAL else ""
         names_twice = spot.position == 1 and is_name(spot.head)  # as y = f(x) = ... does
+        anew = redefinition_doubt(passage, spot) if opening or names_twice else ""
         pending = Pending(
             origin=spot.origin,
             link=spot.link,
@@ -207,7 +216,9 @@ class Roles:
             later=not opening,
             key=spot.key,
             position=spot.position,
-            doubt=denied or (redefinition_doubt(passage, spot) if opening or names_twice else "") or passage.unusable,
+            doubt=denied or anew or passage.unusable,
+            asserted=not denied and (not anew or restates_result(passage, spot)),
+            chained=len(spot.chain.links) > 1 or (spot.chain.joint == "row" and bool(follows)),
             vague=passage.vague,
             resumes=passage.ends.get(spot.left.key) if opening else None,
             follows=follows if self._is_loose(spot) else (),
@@ -219,7 +230,7 @@ class Roles:
         """The statements around this point; a "because" gives its reason after the step."""
         standalone, now = self.standalone, len(self.standalone)
         before = slice(max(0, now - FACTS_BEFORE), now)
-        return lambda: standalone[before] + [Fact(fact.relation) for fact in standalone[now : now + FACTS_AFTER]]
+        return lambda: standalone[before] + [f._replace(given=False) for f in standalone[now : now + FACTS_AFTER]]
 
 
 def _cue_of_joint(chain: ParsedChain) -> Cue:
