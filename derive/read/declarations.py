@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from derive.document.events import Directive, FormulaError
 from derive.model.source import InputError
 from derive.read import vocabulary
-from derive.read.facts import described_law, is_variable, membership, rows_of, target_of
+from derive.read.facts import counts_in, described_law, is_variable, membership, rows_of, target_of
 from derive.read.formulas import ParsedChain, parse_part
 from derive.read.meaning.chance import events
 from derive.read.meaning.expressions import Reader
@@ -150,6 +150,9 @@ class _Let:
                 stated = earlier._replace(properties=earlier.properties | entry.properties, declared=True)
             for size in (*(stated.sizes or ()), *filter(None, [stated.members])):
                 self.imply_sizes(size)
+            for count in counts_in(stated.law) if stated.law else ():
+                if count.key not in self.scope.entries:
+                    self.imply_sizes(count)
             self.store(key, stated)
             reader = _reader(self.scope, *filter(None, [stated.law]))
             value = reader.value(name) if entry.members is None else family_symbol(reader, key, stated)

@@ -112,6 +112,13 @@ def rows_of(law: Syntax, *count: Syntax) -> Syntax:
     return Syntax(Kind.LAW, (law, *count), law.span, "rows")
 
 
+def counts_in(law: Syntax) -> list[Syntax]:
+    """The small letters that are a law's number of trials or its degrees of freedom."""
+    kind, parameters = law_parts(law) or (LawKind.ANY, ())
+    places = {LawKind.BINOMIAL: 1, LawKind.CHI_SQUARED: 1, LawKind.WISHART: 2, LawKind.FISHER: 2, LawKind.STUDENT: 1}
+    return [name for name in parameters[: places.get(kind, 0)] if len(name.key) == 1 and name.key.islower()]
+
+
 def law_properties(law: Syntax) -> list[tuple[Syntax, Property]]:
     """What serving as a parameter of a law, or of its density, says of a name."""
     parts = law_parts(law)

@@ -113,12 +113,15 @@ class _Parser:
         return Syntax(Kind.NEGATION, (term,), self.span_from(first)) if negative else term
 
     def run(self) -> Syntax:
-        items: list[Syntax] = []
+        items, first = list[Syntax](), self.at
         while (text := self.texts[self.at]) not in _ENDS:
             if text in INFIXES and items:
                 items.append(Syntax(Kind.INFIX, (), self.tokens[self.at][1:3], self.take().text))
                 signed = self.texts[self.at] in ("+", "-")
                 items.append(bracketed(self.signed(self.item), "{") if signed else self.item())
+            elif text == "|" != self.open_bar and items and self.texts[self.at + 1] in ("_", "^"):
+                self.take()  # what stands before it is evaluated at its scripts
+                items = [self.scripted(bracketed(run(items), "["), first)]
             elif text in ("|", "\\|") and items:
                 awaited = text != self.open_bar or vocabulary.is_operator(items[-1].core)
                 if not awaited or (item := self.attempt_bars()) is None:
@@ -156,6 +159,9 @@ class _Parser:
             raise TooDeep(f"brackets are nested more than {MAX_NESTING} deep", self.tokens[first][1:3])
         base = self.atom()
         self.depth -= 1
+        return self.scripted(base, first)
+
+    def scripted(self, base: Syntax, first: int) -> Syntax:
         scripts: list[tuple[Kind, tuple[Syntax, ...]]] = []
         while (text := self.texts[self.at]) in ("_", "^", "'", "!"):
             self.take()

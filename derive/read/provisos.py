@@ -86,7 +86,7 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
     if (sign := _WITH_EQUALITY.get(reading.goals[0].relation.sign)) is not None:
         goals = tuple(replace(goal, relation=replace(goal.relation, sign=sign)) for goal in reading.goals)
         yield replace(reading, goals=goals, provided="the two sides are never equal")
-    free = [s for s in scalars if all(s in goal.free for goal in reading.goals)]
+    free = [s for s in scalars if all(s in goal.free for goal in reading.goals) and s.name not in "nN"]
     if free:
         bounds = [Relation(sign, s, number(end)) for s in free for sign, end in ((Sign.GREATER, 0), (Sign.LESS, 1))]
         goals = tuple(Goal(goal.relation, (*goal.assumptions, *bounds)) for goal in reading.goals)

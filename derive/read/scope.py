@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import NOISE_LETTERS, letter_of
-from derive.tree import Expr, Property
+from derive.tree import Expr, LawKind, Property
 
 INDEX_LETTERS = frozenset("ijkl")
 _INDICES = re.compile(r"[-+,:\dijklmnt]+")
@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     others: tuple[Entry, ...] = ()  # what else the document has said that it is, the latest first
     value: Expr | None = None  # handed in by a script
     section: int = 0
+
+    @property
+    def has_named_law(self) -> bool:
+        return self.law is not None and self.law.text not in (LawKind.ANY, LawKind.MOMENTS)
 
 
 class Assumption(NamedTuple):

@@ -136,7 +136,7 @@ class Usage:
         if syntax.kind is Kind.SUP and syntax.children[1].key in TRANSPOSES:
             self._note_transposed(first)
         elif syntax.kind is Kind.PRIME and not self.writes_transposes:
-            if first.key not in ("f", "g", "h", "F", "\\sigma", "\\phi", "\\ell"):
+            if first.key not in vocabulary.FUNCTION_LETTERS:
                 self._note_transposed(first)
         elif syntax.text == "\\|" and syntax.kind is Kind.GROUP:
             self._note_transposed(first)

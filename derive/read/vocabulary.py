@@ -29,6 +29,8 @@ FUNCTIONS = {
 RECIPROCALS = {"cot": Function.TAN, "sec": Function.COS, "csc": Function.SIN, "sech": Function.COSH}
 # These are also ordinary letters: functions only before a bracket, and unless declared.
 LETTER_FUNCTIONS = {"\\Gamma": Function.GAMMA, "\\psi": Function.DIGAMMA}
+# On these a prime is a derivative.
+FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "\\sigma", "\\phi", "\\ell", "\\psi"])
 OPERATORS = {
     "tr": Operator.TRACE,
     "trace": Operator.TRACE,

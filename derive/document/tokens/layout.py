@@ -94,14 +94,17 @@ def _delimiter(reader: Reader, token: Token, out: list[Token]) -> None:
         raise FormulaError(f"{token.text} lacks its bracket", (token.start, token.end))
     sign = Token(_SIDED.get(token.text, {}).get(sign.text, sign.text), token.start, sign.end)
     if token.text == r"\left":
-        reader.lefts.append(sign)
+        reader.lefts.append((sign, len(out)))
     elif token.text == r"\right" and reader.lefts:
-        left = reader.lefts.pop()
+        left, opened_at = reader.lefts.pop()
         # With one bar only, both `p(x \left| y \right.)` and `p(\left. x \right| y)` condition.
         if (left.text, sign.text) == (r"\lvert", ".") and left in out[-200:]:
             out[out.index(left, -200)] = left._replace(text="|")
         elif (left.text, sign.text) == (".", r"\rvert") and reader.stream.peek() not in ("_", "^"):
             sign = sign._replace(text="|")
+        elif (left.text, sign.text) == (".", r"\rvert") and opened_at < len(out):  # evaluated at its scripts
+            out.insert(opened_at, left._replace(text="["))
+            sign = sign._replace(text="]")
     if sign.text != ".":
         out.append(sign)
 

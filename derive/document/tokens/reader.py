@@ -31,7 +31,7 @@ class Reader:
         self.handlers = handlers
         self.depth = 0
         self.upright = False  # inside \mathrm, where spaces part words
-        self.lefts: list[Token] = []  # each \left that awaits its \right
+        self.lefts: list[tuple[Token, int]] = []  # each \left that awaits its \right, and where it stands
 
     def until(self, closer: str, opener: Token | None) -> list[Token]:
         """Read up to the closer and consume it."""

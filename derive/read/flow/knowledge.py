@@ -184,6 +184,9 @@ class Knowledge:
         if found is None:
             return False
         name, order = found
+        whole = self.scope.entries.get(name.children[0].key, Entry()) if index_of(name) else Entry()
+        if name.key not in self.scope.entries and (whole.declared or whole.definition or whole.has_named_law):
+            return False
         if is_running_index(index_of(name)):
             if any(is_running_index(index_of(node)) for node in value.walk()) or (order > 1 and not independent):
                 return False
@@ -199,9 +202,8 @@ class Knowledge:
         unknown = [Syntax(Kind.NAME, (), name.span, f"{letter}_{{{name.key}}}") for letter in ("\\mu", "\\Sigma")]
         moments = list(old.law.children) if old.law and old.law.text == LawKind.MOMENTS else unknown[:]
         place = min(order, 2) - 1
-        open_law = old.law is None or old.law.text in (LawKind.ANY, LawKind.MOMENTS)
         estimate = name.key.startswith("\\hat")
-        if old.definition or old.declared or estimate or not open_law or moments[place].key != unknown[place].key:
+        if old.definition or old.declared or estimate or old.has_named_law or moments[place].key != unknown[place].key:
             return False
         if (order == 3 and moments[0].key not in ("0", "\\mathbf{0}")) or any(map(_is_average, value.walk())):
             return False

@@ -15,7 +15,6 @@ from derive.read.scope import INDEX_LETTERS, Entry, index_of, is_name, names_in
 from derive.read.syntax import Syntax, relation
 from derive.read.usage import family_key
 from derive.read.vocabulary import TRANSPOSES
-from derive.tree import LawKind
 
 _INDEPENDENT = re.compile(r"independen|uncorrel|i\.i\.d|iid")
 
@@ -129,8 +128,7 @@ def _bounds_free_name(passage: Passage, spot: Spot) -> bool:
 
 def only_computes(passage: Passage, spot: Spot) -> bool:
     """Whether it gives the value of a derivative, of a defined function or of a mean under a known law."""
-    laws = (passage.entry(key).law for key in passage.scope.reachable(spot.left))
-    lawful = any(law is not None and law.text not in (LawKind.ANY, LawKind.MOMENTS) for law in laws)
+    lawful = any(passage.entry(key).has_named_law for key in passage.scope.reachable(spot.left))
     target = target_of(spot.left, passage.scope) if as_call(spot.left) else None
     defined = target is not None and passage.entry(target.key).definition is not None
     return defined or (lawful and has_average(spot.left)) or (has_derivative(spot.left) and spot.right.key not in ZEROS)

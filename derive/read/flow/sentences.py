@@ -133,10 +133,14 @@ def cues(sentence: Sentence) -> list[Cue]:
     for place, parsed in enumerate(sentence.formulas):
         words, previous = parts[place], sentence.formulas[place - 1] if place else None
         # In "for n > 1, X = Y" the second formula is what is said, not a second condition.
-        concludes = words.strip() == "," and found[-1:] == [Cue.CONDITION] and not _GOES_ON.match(parts[place + 1])
+        concludes = words.strip() == "," and found[-1:] == [Cue.CONDITION]
+        required = concludes and re.search(r"(?:such|assume|suppose) that,? for \w+\s*$", parts[place - 1])
+        concludes &= not _GOES_ON.match(parts[place + 1])
         listed = _LISTS.fullmatch(words) and not concludes and (not parsed.formula.display or "and" in words)
         if place in supposed:
             found.append(Cue.CONDITION)
+        elif required:
+            found.append(Cue.ASSUMPTION)
         elif previous is not None and listed:
             found.append(found[-1])
         else:

@@ -12,6 +12,7 @@ from derive.read.meaning.sizes import Firmness
 from derive.read.reach import bound_names
 from derive.read.scope import function_key, index_of, is_letter, is_name, is_square_of_name
 from derive.read.syntax import Kind, Syntax, run
+from derive.read.usage import gram_of
 from derive.read.vocabulary import FOLDS, OPTIMA, TRANSPOSES, spelling
 from derive.tree import (
     INFINITY,
@@ -26,8 +27,10 @@ from derive.tree import (
     Limit,
     Member,
     Negation,
+    Norm,
     Optimum,
     Property,
+    Quotient,
     Shape,
     Symbol,
     Transpose,
@@ -43,6 +46,8 @@ from derive.tree import (
 )
 
 _SETS = {"\\mathbb{R}": Property.NONE, "\\mathbb{R}_+": Property.POSITIVE, "\\mathbb{R}^+": Property.POSITIVE}
+_BESIDE_ZERO = {">": Property.POSITIVE, "\\ge": Property.NONNEGATIVE, "\\ne": Property.NONZERO}
+_SCRIPTS = (Kind.SUB, Kind.SUP)
 
 
 def binder_value(ctx: Interpreter, head: Syntax, body: Syntax, more: Sequence[Syntax]) -> Expr:
@@ -193,11 +198,13 @@ def _optimum(ctx: Interpreter, head: Syntax, body: Syntax) -> Expr:
     script = head.script(Kind.SUB)
     if script is None:
         raise NotUnderstood(f"{head.key} does not name its variable", head.span)
-    name, domain, shape = script, None, None
+    name, domain, shape, on_sphere = script, None, None, False
     if script.kind is Kind.RELATION:
         name, bound = script.children
-        if bound.key == "0" and script.text in (">", "\\ge"):
-            domain = Property.POSITIVE if script.text == ">" else Property.NONNEGATIVE
+        if bound.key in ("0", "\\mathbf{0}") and script.text in _BESIDE_ZERO:
+            domain = _BESIDE_ZERO[script.text]
+        elif (script.text, bound.key) == ("=", "1") and (unit := _measured_vector(name)) and "arg" not in head.key:
+            name, domain, on_sphere = unit, Property.NONZERO, True
         elif script.text == "\\in" and (
             bound.key in _SETS or bound.core.key == "\\mathbb{R}" and bound.kind is Kind.SUP
         ):
@@ -210,8 +217,18 @@ def _optimum(ctx: Interpreter, head: Syntax, body: Syntax) -> Expr:
         objective = ctx.scalar(body)
     if ctx.closed(symbol) not in ctx.fit(objective).free:
         raise NotUnderstood(f"how the objective depends on {name.key} is not known", head.span)
+    if on_sphere:
+        direction = ctx.column(symbol)
+        objective = substitute(ctx.fit(objective), {ctx.sizes.fit(symbol): Quotient(direction, Norm(direction))})
     properties = ctx.sizes.fit(symbol).properties if domain is None else domain
     return Optimum(*_rebound(ctx, symbol, objective, properties), OPTIMA[spelling(head.core)])
+
+
+def _measured_vector(length: Syntax) -> Syntax | None:
+    """The `x` of `\\|x\\|`, `\\|x\\|_2^2` or `x^\\top x`."""
+    if length.core.text == "\\|" and all(script.key == "2" for script in filter(None, map(length.script, _SCRIPTS))):
+        return length.core.children[0]
+    return gram_of(*length.items) if len(length.items) == 2 and is_name(length.items[1]) else None
 
 
 def _order(d: Syntax) -> int:

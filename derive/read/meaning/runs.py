@@ -10,8 +10,6 @@ from derive.read.scope import call_key, call_template, function_key, index_of, i
 from derive.read.syntax import Kind, Syntax, bracketed, cover, run
 from derive.read.vocabulary import AVERAGES, BINDERS, LAWS, LETTER_AVERAGES, LETTER_FUNCTIONS, spelling
 
-_FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "\\sigma", "\\phi", "\\ell"])
-
 
 def applied(head: Syntax, operand: Syntax, *more: Syntax) -> Syntax:
     return Syntax(Kind.APPLY, (head, operand, *more), cover(head, (operand, *more)[-1]))
@@ -153,6 +151,8 @@ def _derivative(ctx: Interpreter, head: Syntax, rest: list[Syntax]) -> tuple[Syn
             or ctx.choose(f"reach of {head.key}{first.key}", "", f"another reach of {head.key}") != outside_first
         ):
             return first.with_core(applied(head, first.core)), after
+    elif first.kind is Kind.APPLY and after and ctx.choose(f"reach of {head.key}", "", f"{head.key} takes {first.key}"):
+        return applied(head, first), after
     operand, after = _following_product(ctx, rest, to_next_operator=False)
     return applied(head, operand), after
 
@@ -195,7 +195,9 @@ def _is_call(ctx: Interpreter, head: Syntax, group: Syntax) -> bool:
         return not (declared_value and ctx.choose("call " + key, "", f"{key} is a factor", weak=True))
     if head.kind is Kind.PRIME:
         core = head.core
-        return ctx.knows(function_key(core)) or (core.key in _FUNCTION_LETTERS and core.key not in ctx.usage.values)
+        return ctx.knows(function_key(core)) or (
+            core.key in vocabulary.FUNCTION_LETTERS and core.key not in ctx.usage.values
+        )
     if head.kind is Kind.SUP and head.children[1].key == "-1" and not ctx.knows((base := head.children[0]).key):
         return ctx.knows(function_key(base)) or base.key in ("f", "g", "h")
     if not is_name(head) and not (head.kind is Kind.SUP and spelling(head.core) in LAWS and group.marks):
