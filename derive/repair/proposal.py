@@ -51,6 +51,7 @@ class Pen:
 
     def __init__(self, anatomy: Anatomy) -> None:
         self.text = anatomy.text
+        self.sides = {anatomy.sides[0].span: "the left side", anatomy.sides[1].span: "the right side"}
         self.bases = [f.base.syntax for f in anatomy.factors if f.base and f.site.path and f.base.syntax.is_bracket]
         marks = (self.text[f.base.span[1] : f.site.span[1]] for f in anatomy.factors if f.base and f.transposed)
         own = next((mark for mark in marks if mark.startswith(("^", "'", "ᵀ", "\\"))), None)
@@ -62,8 +63,20 @@ class Pen:
         return self.text[part.span[0] : part.span[1]]
 
     def quoted(self, part: Site | Syntax, otherwise: str = "the marked part") -> str:
-        latex = " ".join(self.written(part).split())
-        return f"${latex}$" if len(latex) <= _QUOTED_LENGTH and "&" not in latex else otherwise
+        """A long part goes by its side or its first factors, since an errata sheet marks nothing."""
+        if latex := self.short(part.span):
+            return f"${latex}$"
+        if not otherwise:
+            return ""
+        if part.span in self.sides:
+            return self.sides[part.span]
+        items = (part.syntax if isinstance(part, Site) else part).items
+        starts = (self.short((part.span[0], item.span[1])) for item in reversed(items[:-1]))
+        return next((f"${start} \\cdots$" for start in starts if start), otherwise)
+
+    def short(self, span: Span) -> str:
+        latex = " ".join(self.text[span[0] : span[1]].split())
+        return latex if len(latex) <= _QUOTED_LENGTH and "&" not in latex else ""
 
     def before(self, offset: int) -> str:
         return self.text[max(0, offset - 24) : offset]

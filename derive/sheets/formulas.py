@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from derive.api.book import Kind
 from derive.model.source import InputError
@@ -11,9 +12,18 @@ from derive.printing import declaration, latex
 from derive.read import read_expression
 from derive.sheets.blocks import Block, Declarations, Display, Heading, Paragraph, Reference, Row, Words, joined, prose
 from derive.sheets.entries import CheckedStep, Entry, Section, assumptions_of, located
-from derive.sheets.evidence import assuming, names_in, setting, verdict
+from derive.sheets.evidence import as_written, assuming, names_in, setting, verdict
 from derive.sheets.lines import chained
-from derive.tree import ShapeError
+from derive.tree import Relation, ShapeError
+
+# Equal up to a factor, a constant or a remainder.
+LOOSE = re.compile(r"\\propto|∝|\b(?:const|cst)|(?<![A-Za-z\\])[Oo]\}?\s*(?:\\[A-Za-z]+\s*)?\(")
+
+
+class Formula(NamedTuple):
+    step: CheckedStep
+    latex: str
+    assumptions: tuple[Relation, ...]
 
 
 def formula_blocks(sections: Sequence[Section]) -> list[Block]:
@@ -44,18 +54,19 @@ def entry_blocks(entry: Entry, used: Counter[str]) -> Iterator[Block]:
     yield from setting(claims)
     stem = re.sub(r"[^A-Za-z0-9.]+", "-", passage.id) or f"line-{passage.place.line}"
     notes: dict[tuple[object, ...], Reference] = {}
-    for position, (assumptions, group) in enumerate(groupby(steps, key=assumptions_of)):
-        rows = []
-        for step in group:
-            note = notes.setdefault(tuple(words := grounds(step)), Reference([], words))
-            for goal in step.goals:
-                used[stem] += 1
-                note.labels.append(f"derive:{stem}:{used[stem]}")
-                rows.append(Row(latex(goal.relation), note.labels[-1]))
+    formulas = [formula for step in steps for formula in formulas_of(step)]
+    for position, (assumptions, group) in enumerate(groupby(formulas, key=lambda formula: formula.assumptions)):
+        rows, exact = [], True
+        for formula in group:
+            note = notes.setdefault(tuple(words := grounds(formula.step)), Reference([], words))
+            used[stem] += 1
+            note.labels.append(f"derive:{stem}:{used[stem]}")
+            rows.append(Row(formula.latex, note.labels[-1]))
+            exact &= not LOOSE.search(formula.latex)
         if assumptions:
             yield Paragraph("", assuming(assumptions), small=True)
         facts = [f"assume {latex(assumption)}" for assumption in assumptions]
-        if not all(reads_back(row.latex, names + facts) for row in rows):
+        if not exact or not all(reads_back(row.latex, names + facts) for row in rows):
             yield Declarations(["skip"])
         elif position or facts:
             yield Declarations(["reset", *names, *facts] if position else facts)
@@ -65,6 +76,13 @@ def entry_blocks(entry: Entry, used: Counter[str]) -> Iterator[Block]:
         if "$" in citation.message:
             yield Declarations(["skip"])
         yield Paragraph("Cited, not machine-checked", [*prose(citation.message), "."], small=True)
+
+
+def formulas_of(step: CheckedStep) -> list[Formula]:
+    """An equivalence is its two implications. A loose equation is checked through goals that no author would write."""
+    if LOOSE.search(step.claim.statement):
+        return [Formula(step, as_written(step.claim.statement, step.claim).latex, assumptions_of(step))]
+    return [Formula(step, latex(goal.relation), goal.assumptions) for goal in step.goals]
 
 
 def reads_back(formula: str, declarations: Sequence[str]) -> bool:

@@ -146,3 +146,9 @@ def test_a_side_that_disagrees_with_both_neighbours_is_the_one_to_edit():
 def test_a_value_is_not_derived_where_it_would_only_restate_the_left_side():
     _, (result,) = checked(r"(u + v)^\top A = \sin(c) v^\top B")
     assert result.fixes == ()
+
+
+def test_a_long_part_is_named_without_a_mark():
+    term = r"(a + b + c)^2 (a + b - c)^2 (a - b + c)^2 (a - b - c)^2 (a + 3 b)^2"
+    _, (result,) = checked(f"{term} + {term} = {term}")
+    assert result.fixes[0].description == "multiply the right side by $2$"

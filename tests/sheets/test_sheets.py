@@ -180,3 +180,15 @@ def test_the_bundled_sheets_compile(tmp_path):
     # The layout is under test here; tests/proofs checks the claims.
     assumed = [Result(claim.place, claim.statement, Verdict.PROVED, "") for claim in book.transcript.claims]
     compiles(latex_sheet(book, assumed), tmp_path)
+
+
+def test_an_expansion_is_printed_as_written_and_not_as_it_was_checked():
+    expansion = r"(1 + t)^3 = 1 + 3 t + O(t^2)"
+    sheet = latex_sheet(*checked(read_text(f"% derive: let t \\in \\mathbb{{R}}\n\\[{expansion}\\]", "n.tex")), "latex")
+    assert expansion in sheet and "partial" not in sheet
+
+
+def test_an_equivalence_is_printed_as_two_implications():
+    notes = "% derive: let a, b \\in \\mathbb{R}\n\\[2 a - 2 b = 0 \\Leftrightarrow a = b\\]"
+    sheet = latex_sheet(*checked(read_text(notes, "n.tex")), "markdown")
+    assert re.findall("Assume (.*)", sheet) == ["$2 a - 2 b = 0$.", "$a = b$."]
