@@ -12,10 +12,13 @@ from derive.report.escape import one_line, printable
 from derive.report.excerpt import excerpt, shortened
 from derive.report.findings import Report, Status
 
+# A letter keeps its font, so that dropping \bm{A} from \bm{A}\bm{Q} does not mark `A}\bm{`.
+_UNIT = r"\\[A-Za-z]+(?:\{\\?[A-Za-z]+\})?|."
+
 
 def changes(before: str, after: str) -> tuple[Markup, Markup]:
     """Both texts, with what a fix removes and what it adds marked."""
-    old, new = (re.findall(r"\\[A-Za-z]+|.", shortened(one_line(text))) for text in (before, after))
+    old, new = (re.findall(_UNIT, shortened(one_line(text))) for text in (before, after))
     removed = added = Markup()
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         was, now = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])

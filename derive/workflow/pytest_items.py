@@ -77,6 +77,8 @@ class ClaimItem(pytest.Item):
     def __init__(self, *, index: int, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.index = index
+        # Other plugins expect of every test what a test function has.
+        self.funcargs: dict[str, object] = {}
 
     def runtest(self) -> None:
         finding = self.parent.report.findings[self.index]

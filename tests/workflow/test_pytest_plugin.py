@@ -40,6 +40,11 @@ def test_each_claim_is_a_test(run_pytest):
     assert "left side" in output
 
 
+def test_claims_run_beside_a_plugin_that_expects_test_functions(run_pytest):
+    outcomes, _ = run_pytest("--derive", "-p", "pytest_lsp", "proof.py")
+    assert set(outcomes.values()) == {"PASSED"}
+
+
 def test_settings_excuse_known_and_undecided_claims(run_pytest, tmp_path):
     (tmp_path / "derive.toml").write_text('allow-undecided = true\nbaseline = "known.json"')
     entry = f'{{"file": "notes.tex", "statement": "{FALSE}", "verdict": "refuted"}}'.replace("\\", "\\\\")
