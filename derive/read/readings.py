@@ -1,7 +1,7 @@
 """One step under one set of choices, as goals for the checker."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from derive.document.events import FormulaError
@@ -12,16 +12,18 @@ from derive.read.meaning.chance import events, law_parts, law_value, split_condi
 from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.sizes import Firmness, is_unknown
-from derive.read.scope import keys_in
+from derive.read.scope import Entry, keys_in
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import CONSTANT_WORDS, SIGNS, spelling
+from derive.read.vocabulary import SIGNS, is_constant_word, needs_square
 from derive.tree import (
     LOEWNER_ORDERS,
     ONE,
     ORDERS,
     SCALAR,
     Conditioned,
+    Derivative,
     Expr,
+    Named,
     Opaque,
     Property,
     Relation,
@@ -66,11 +68,14 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     reader = Reader(setting, {**choices, **_modes(step)})
     if not all(entry.declared for entry in setting.scope.entries.values()):
         reached = setting.scope.reachable(step.left, step.right, *step.premises)
-        reader.random_matters = step.sign == "\\sim" or any(map(_AVERAGE.search, reached))
+        called = {key[0] for key in reached if key[1:2] == "(" and key[2:] != ")"}
+        reached -= setting.scope.entries.keys() & {"E", "P", "H", "h"} - called
+        reader.random_matters = step.sign == "\\sim" or "sections" in choices or any(map(_AVERAGE.search, reached))
     try:
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
         loose = reader.undeclared
+        _require_tall(reader, loose)
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
     except ShapeError as error:
@@ -93,10 +98,29 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     return Attempt(Reading(tuple(goals), inferred=inferred, variables=variables), reader, loose)
 
 
+def _require_tall(reader: Reader, loose: frozenset[str]) -> None:
+    """A square design matrix would make many a slip true."""
+    for key in sorted(loose & reader.symbols.keys() & reader.usage.tall) if loose else ():
+        shape, stated = reader.fit(reader.symbols[key]).shape, reader.inferred.get(key, Entry())
+        unsaid = stated.sizes is None and stated.form != "square" and not needs_square(stated.properties)
+        if unsaid and shape.is_square and shape != SCALAR:
+            raise ShapeError(f"the shapes fit only if {key} is square", reader.symbols[key].span)
+
+
 def _lone_opaque(relation: Relation) -> Opaque | None:
-    """A term that is not understood and stands on one side only: nothing can cancel it."""
+    """A term that is not understood and stands on one side only: nothing can cancel it, but a
+    derivative may remove a constant of a definition."""
     left, right = ({node.name: node for node in walk(side) if isinstance(node, Opaque)} for side in relation.parts[1:])
-    return next((node for name, node in (left | right).items() if (name in left) != (name in right)), None)
+    lone = [node for name, node in (left | right).items() if (name in left) != (name in right)]
+    if any(isinstance(node, Derivative) for node in walk(relation)):
+        lone = [node for node in lone if node in outside_definitions(relation)]
+    return next(iter(lone), None)
+
+
+def outside_definitions(expression: Expr) -> Iterator[Expr]:
+    yield expression
+    for child in () if isinstance(expression, Named) else expression.children:
+        yield from outside_definitions(child)
 
 
 def _remainders(step: Step) -> list[Syntax]:
@@ -112,7 +136,7 @@ def _remainders(step: Step) -> list[Syntax]:
 
 def _modes(step: Step) -> dict[str, int]:
     text = step.left.key + step.right.key
-    constant = "onst" in text and any(spelling(n) in CONSTANT_WORDS for s in (step.left, step.right) for n in s.walk())
+    constant = "onst" in text and any(is_constant_word(n) for s in (step.left, step.right) for n in s.walk())
     return {"expansion": ("O(" in text or "O}(" in text) and bool(_remainders(step)), "constants": constant}
 
 
