@@ -63,8 +63,8 @@ def _unbounded() -> Divergent:
     return Divergent("an objective is unbounded", -1)
 
 
-def minimise_quadratic(arithmetic: Arithmetic, function: Function, size: int) -> Minimum:
-    """Of a polynomial of degree at most 2 in a column, read off from its values."""
+def quadratic_parts(function: Function, size: int) -> tuple[Scalar, Value, Value]:
+    """The value, gradient and Hessian at zero of a polynomial of degree at most 2 in a column, from its values."""
     constant = function(filled(size, 1, ZERO))
     ahead, behind = ([function(side * unit(size, 1, (i, 0))) for i in range(size)] for side in (ONE, -ONE))
     slope = matrix([[HALF * (a - b)] for a, b in zip(ahead, behind, strict=True)])
@@ -73,7 +73,11 @@ def minimise_quadratic(arithmetic: Arithmetic, function: Function, size: int) ->
         rows[i][i] = ahead[i] + behind[i] - 2 * constant
         for j in range(i):
             rows[i][j] = rows[j][i] = function(unit(size, 1, (i, 0), (j, 0))) - ahead[i] - ahead[j] + constant
-    curvature = matrix(rows)
+    return constant, slope, matrix(rows)
+
+
+def minimise_quadratic(arithmetic: Arithmetic, function: Function, size: int) -> Minimum:
+    constant, slope, curvature = quadratic_parts(function, size)
     # With symbolic entries this is the stationary point, which is the minimiser wherever there is one.
     least = 1 if arithmetic.symbolic or not _is_numeric(curvature) else _definiteness(arithmetic, curvature)
     if least < 0:

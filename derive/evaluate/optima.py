@@ -7,11 +7,11 @@ from flint import fmpq
 
 from derive.evaluate.degree import degree
 from derive.evaluate.subspaces import LINEAR_PROPERTIES, basis
-from derive.tree import Optimum, OptimumKind, Property
+from derive.tree import Optimum, OptimumKind, Property, ratio_of_forms
 from numeric import linear, spectral
 from numeric.errors import Divergent, Undefined, Unsupported
 from numeric.landmarks import rational
-from numeric.optima import Minimum, minimise_quadratic, minimise_scalar, minimise_smooth
+from numeric.optima import Minimum, minimise_quadratic, minimise_scalar, minimise_smooth, quadratic_parts
 from numeric.values import (
     ONE,
     Value,
@@ -19,6 +19,7 @@ from numeric.values import (
     entries,
     from_entries,
     identity,
+    is_zero,
     map_entries,
     multiply,
     sign,
@@ -33,6 +34,8 @@ _NO_METHOD = "an optimum under these constraints is not computed"
 
 
 def optimum(evaluator: Evaluator, node: Optimum) -> Value:
+    if (ratio := _extreme_ratio(evaluator, node)) is not None:
+        return ratio
     side, body = -1 if node.kind in _MAXIMA else 1, evaluator.function_of(node.variable, node.body)
     try:
         found = _minimum(evaluator, node, body if side > 0 else lambda x: -body(x))
@@ -48,6 +51,25 @@ def optimum(evaluator: Evaluator, node: Optimum) -> Value:
     if not found.attained and node.kind in (OptimumKind.MIN, OptimumKind.MAX):
         raise Undefined("no optimum is attained")
     return found.value * side
+
+
+def _extreme_ratio(evaluator: Evaluator, node: Optimum) -> Value | None:
+    """A ratio of quadratic forms, the lower one definite, ranges between two generalised eigenvalues."""
+    arithmetic, found = evaluator.arithmetic, ratio_of_forms(node)
+    if found is None or arithmetic.symbolic or any(degree(f, frozenset((node.variable,))) != 2 for f in found[:2]):
+        return None
+    if (size := evaluator.dimensions(node.variable.shape)[0]) > MAX_UNKNOWNS:
+        return None
+    parts = [quadratic_parts(evaluator.function_of(node.variable, form), size) for form in found[:2]]
+    if not all(is_zero(constant) and is_zero(slope) for constant, slope, _ in parts):
+        return None
+    above, below = (curvature for _, _, curvature in parts)
+    if sign(spectral.eigenvalues(arithmetic, below)[0]) <= 0:
+        return None
+    whitening = spectral.matrix_power(arithmetic, below, fmpq(-1, 2))
+    values = spectral.eigenvalues(arithmetic, multiply(multiply(whitening, above), whitening))
+    value = arithmetic.largest(values) if node.kind in _MAXIMA else -arithmetic.largest([-x for x in values])
+    return arithmetic.function("sqrt", value) if found[2] else value
 
 
 def _minimum(evaluator: Evaluator, node: Optimum, function: Callable[[Value], Value]) -> Minimum:

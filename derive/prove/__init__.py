@@ -8,10 +8,11 @@ from derive.prove.kernel.errors import Abandoned, Stuck
 from derive.prove.kernel.verdict import Method, Unproved, check, world_for
 from derive.prove.rules.assumptions import substitutions
 from derive.prove.rules.powers import tidied
-from derive.prove.rules.translate import Translator
+from derive.prove.rules.translate import Translator, names_a_sum
 from derive.prove.search.rewriting import Completion
-from derive.tree import Expr, Property, Relation
+from derive.tree import Expr, Fold, Property, Relation, Sign, walk
 lazy from derive.prove.express import Writer
+lazy from derive.prove.rules.induction import inductive_counts
 
 __all__ = ["Unproved", "normal_form", "prove"]
 
@@ -38,6 +39,13 @@ def _methods(goal: Goal) -> Iterator[Method]:
         for s in matrices
     ):
         yield Method(entrywise=True)
+    nodes = list(walk(goal.relation))
+    if any(isinstance(node, Relation) for node in nodes[1:]):
+        yield Method(by_density=True)
+    if any(isinstance(node, Fold) and node.high.free for node in nodes) and inductive_counts(goal.relation):
+        yield Method(inductive=True)
+    if goal.relation.sign not in (Sign.EQUAL, Sign.DISTRIBUTED) and any(map(names_a_sum, nodes)):
+        yield Method(abstract=True)
 
 
 def normal_form(expression: Expr, assumptions: Sequence[Relation] = ()) -> Expr | None:

@@ -13,7 +13,7 @@ from derive.refute.sample import Sample
 from derive.refute.schedule import Schedule, Sizes
 from derive.refute.search import ROUGH_DIGITS, Refuted, Search
 from derive.refute.sizes import about_counts, is_count
-from derive.refute.structure import ANY_SHAPE_FORMS, SQUARE_FORMS
+from derive.refute.structure import ANY_SHAPE_FORMS, SQUARE_FORMS, structure_of
 from derive.refute.styles import Style
 from derive.refute.survey import LARGEST_REVEALING_SIZE
 from derive.tree import (
@@ -104,6 +104,8 @@ class Campaign(Search):
             return
         self.climb()
         identity = claim.rational and self.relation.sign is Sign.EQUAL and not self.space.bearing
+        # Projections of each rank, and orthogonal matrices of each determinant, are families of their own.
+        identity &= not any(structure_of(symbol.properties).curved for symbol in self.space.symbols)
         self.phase(zip(self.schedule.numbers(), cycle(styles.GENERIC)), PHASE * (1 if identity else 5), 4)
         if self.space.region.seeds:
             laws = 240 if self.ordering else 24

@@ -9,10 +9,11 @@ from flint import fmpq, fmpq_mat
 from derive.evaluate import Truth, Undefined, Unsupported
 from derive.refute import styles
 from derive.refute.gauge import possible
-from derive.refute.sample import Sample, midpoint
+from derive.refute.sample import Sample, members, midpoint
 from derive.refute.search import Refuted
 from derive.refute.sizes import is_count
 from derive.tree import Call, Function, Integral, Power, Quotient, Relation, Sign, Sum, Symbol, bare, number
+from numeric.samplers import eye
 lazy from derive.refute.campaign import Campaign
 
 SWEEP_STEPS = 100_000
@@ -24,7 +25,7 @@ _SCALES += [fmpq(10) ** (side * power) for power in (1000, 10_000) for side in (
 
 
 def sweep(campaign: Campaign) -> None:
-    for points in (_at_zeros, _along_scalars, _along_counts, _towards_edge):
+    for points in (_at_plain_values, _at_zeros, _along_scalars, _along_counts, _towards_edge):
         end = campaign.work + SWEEP_STEPS
         campaign.meter.limit = SWEEP_STEPS
         for sample in points(campaign):
@@ -39,6 +40,15 @@ def _moved(campaign: Campaign, sample: Sample, values: dict[Symbol, fmpq_mat]) -
     if not possible(changed.point, values):
         return None
     return campaign.space.repaired(changed, list(values)) if campaign.space.bearing else changed
+
+
+def _at_plain_values(campaign: Campaign) -> Iterator[Sample | None]:
+    """Each name in turn as zero, the identity and minus the identity."""
+    start = campaign.agreed[0][0]
+    for symbol in campaign.space.symbols:
+        if not is_count(symbol) and type(held := start.point[symbol]) is fmpq_mat:
+            for scale in (0,) if campaign.space.claim.costly else (0, 1, -1):
+                yield _moved(campaign, start, {symbol: eye(held.nrows(), held.ncols()) * scale})
 
 
 def _at_zeros(campaign: Campaign) -> Iterator[Sample | None]:
@@ -93,7 +103,8 @@ def _towards_edge(campaign: Campaign) -> Iterator[Sample | None]:
         return
     moving = [s for s in campaign.space.symbols if not is_count(s) and not s.count]
     for _ in range(HALVINGS if moving else 0):
-        middle = _moved(campaign, inside, {s: (inside.point[s] + outside.point[s]) / 2 for s in moving})
+        halfway = {s: (members(inside.point[s])[0] + members(outside.point[s])[0]) / 2 for s in moving}
+        middle = _moved(campaign, inside, halfway)
         agreed, undefined = len(campaign.agreed), len(campaign.undefined)
         yield middle
         if middle is not None and len(campaign.agreed) > agreed:

@@ -3,9 +3,21 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from derive.tree.algebra import Filled, Negation, Number, Operation, Operator, Power, Product, Quotient, Relation, Sum
-from derive.tree.base import Expr, Symbol, size_symbol
-from derive.tree.binders import Derivative
+from derive.tree.algebra import (
+    Filled,
+    Negation,
+    Norm,
+    Number,
+    Operation,
+    Operator,
+    Power,
+    Product,
+    Quotient,
+    Relation,
+    Sum,
+)
+from derive.tree.base import Expr, Property, Symbol, size_symbol
+from derive.tree.binders import Derivative, Optimum, OptimumKind
 from derive.tree.chance import Average, Covariance, Expectation, Law, LawKind, Probability, Rows
 from derive.tree.rewrite import bare, fresh, substitute
 from derive.tree.shapes import SCALAR, Shape, Size
@@ -134,3 +146,15 @@ def as_size(expression: Expr) -> Size | None:
                 total = total * size if isinstance(expression, Product) else total + size
             return total
     return None
+
+
+def ratio_of_forms(optimum: Optimum) -> tuple[Expr, Expr, bool] | None:
+    """The sides of a ratio that is optimised over all nonzero columns. Norms come squared, which the flag says."""
+    body, variable = bare(optimum.body), optimum.variable
+    if not isinstance(body, Quotient) or optimum.kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX):
+        return None
+    if variable.shape == SCALAR or not variable.shape.is_column or variable.properties & ~Property.NONZERO:
+        return None
+    if all(isinstance(bare(side), Norm) for side in (body.numerator, body.denominator)):
+        return Power(body.numerator, number(2)), Power(body.denominator, number(2)), True
+    return body.numerator, body.denominator, False

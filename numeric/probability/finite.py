@@ -16,6 +16,7 @@ Outcomes = list[tuple[fmpq, list[fmpq]]]  # each a probability and a vector
 # How many standard deviations from the mean an outcome is put: the far ones make a law skewed and heavy.
 _DISTANCES = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(1), fmpq(1, 10), fmpq(5), fmpq(30))
 _FAR_DISTANCES = (fmpq(100), fmpq(10**4), fmpq(10**12))
+_REACHES = (fmpq(2), fmpq(3), fmpq(3, 2), fmpq(4), fmpq(5), fmpq(10), fmpq(1000))
 MODERATE_BELOW = 12
 FEWEST_OUTCOMES_BELOW = 8
 
@@ -68,6 +69,8 @@ def matching_law(
     1/(1 + q), and that largest one lowers the rank of what remains. Intricacy 0 and 1 give the shortest numbers,
     symmetric and skewed; beyond that the directions and distances are random, and later the number of outcomes.
     """
+    if intricacy >= MODERATE_BELOW and intricacy % 3 == 1 and not including:
+        return _sparse_law(mean, covariance, _REACHES[intricacy // 3 % len(_REACHES)])
     chances: dict[tuple[fmpq, ...], fmpq] = {}
     remaining, spare = ONE, rng.randrange(3) if intricacy >= FEWEST_OUTCOMES_BELOW else 0
     pending = list({tuple(value.entries()): value for value in including}.values())
@@ -94,6 +97,21 @@ def matching_law(
     key = tuple(mean.entries())
     chances[key] = chances.get(key, ZERO) + remaining
     return [(chance, list(vector)) for vector, chance in chances.items()]
+
+
+def _sparse_law(mean: fmpq_mat, covariance: fmpq_mat, reach: fmpq) -> Outcomes:
+    """Mostly at its mean, and otherwise far out along one axis, either way. Such laws make Chebyshev's bound tight."""
+    axes = []
+    while covariance:
+        direction = _direction(covariance, 0, Random(0))
+        deviation = covariance * direction
+        axes.append((deviation, distance := (direction.transpose() * deviation)[0, 0]))
+        covariance = covariance - deviation * deviation.transpose() / distance
+    total = sum((1 / distance for _, distance in axes), ZERO)
+    while total >= reach**2:
+        reach *= 2
+    outcomes = [(1 / (2 * reach**2 * q), (mean + v * side).entries()) for v, q in axes for side in (reach, -reach)]
+    return [(1 - total / reach**2, mean.entries()), *outcomes]
 
 
 def possible_mean(second_moment: fmpq_mat, rng: Random) -> fmpq_mat:

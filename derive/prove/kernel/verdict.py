@@ -15,6 +15,7 @@ from derive.prove.rules.translate import Translator
 from derive.prove.rules.world import World
 from derive.tree import Relation, Sign
 lazy from derive.prove.rules.consistency import require_consistent
+lazy from derive.prove.rules.induction import by_induction
 lazy from derive.prove.rules.laws import has_law
 lazy from derive.prove.rules.orders import holds
 
@@ -26,15 +27,19 @@ class Unproved(NamedTuple):
 
 
 class Method(NamedTuple):
-    """How to read the goal: assumptions `name = value` substituted or kept as facts, matrices whole or in entries."""
+    """How to read the goal: assumptions `name = value` substituted or kept as facts, and so on as `World` says."""
 
     substitute: bool = True
     entrywise: bool = False
+    by_density: bool = False
+    abstract: bool = False
+    inductive: bool = False
 
 
 def world_for(assumptions: tuple[Relation, ...], searcher: Callable[[Facts], Search], method: Method) -> World:
     world = World()
     world.search, world.entrywise = searcher(world), method.entrywise
+    world.by_density, world.abstract = method.by_density, method.abstract
     world.replaced = substitutions(assumptions) if method.substitute else {}
     assume(world, assumptions)
     return world
@@ -48,7 +53,7 @@ def check(goal: Goal, searcher: Callable[[Facts], Search], method: Method, expla
         for _ in range(2):
             known = len(world.facts), len(world.signs.known), len(world.regular)
             world.obstacle, world.story = "", []
-            sides = _established(world, goal.relation)
+            sides = _established(world, goal.relation, method.inductive)
             if sides is not None:
                 world.steps = 0  # the budget starts afresh for the report
                 proof = Proof(*report.leaned_on(world), report.steps(world, goal.relation, sides) if explain else ())
@@ -67,12 +72,14 @@ def check(goal: Goal, searcher: Callable[[Facts], Search], method: Method, expla
 _DRY = {Sign.EQUAL: "the two sides do not reduce to the same form", Sign.DISTRIBUTED: "no cited theorem gives this law"}
 
 
-def _established(world: World, relation: Relation) -> tuple[Matrix, ...] | None:
+def _established(world: World, relation: Relation, inductive: bool) -> tuple[Matrix, ...] | None:
     """The normal forms of the sides, if the relation is shown to hold."""
     translator = Translator(world)
     if relation.sign is Sign.DISTRIBUTED:
         return () if has_law(translator, relation) else None
     sides = translator.value(relation.left), translator.value(relation.right)
+    if inductive:
+        return sides if by_induction(world, relation) else None
     difference = margin(relation, *sides)
     if relation.sign is Sign.EQUAL and vanishes(world, difference):
         return sides

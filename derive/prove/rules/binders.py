@@ -1,27 +1,29 @@
 """Translating the nodes that bind a variable."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import mul
 
 from derive import tree
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.moments import average, conditioned, covariance
 from derive.prove.rules.noise import bound_noise, row_law
-from derive.prove.rules.powers import tidied
+from derive.prove.rules.powers import HALF, power, tidied
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.symbols import declare
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Noise
-from derive.tree import Expr, FoldKind, LawKind, Property, Symbol
+from derive.tree import Expr, FoldKind, LawKind, OptimumKind, Property, Symbol
 lazy from derive.prove.rules import sums
 lazy from derive.prove.rules.calculus import derivative
+lazy from derive.prove.rules.events import exact_average
 lazy from derive.prove.rules.integrals import integral
 lazy from derive.prove.rules.limits import limit
-lazy from derive.prove.rules.optima import optimum
+lazy from derive.prove.rules.optima import extreme_ratio, optimum, optimum_between
 lazy from derive.prove.rules.structure import unit
 lazy from derive.prove.rules.sums import infinity
 lazy from derive.prove.rules.translate import Translator
@@ -69,6 +71,8 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
             return _derivative(translator, node)
         case tree.Limit():
             return _limit(translator, node)
+        case tree.Optimum() if (inside := _optimum_inside(translator, node)) is not None:
+            return inside
         case tree.Optimum():
             symbol, count = node.variable, len(world.atoms)
             variable = world.variable(
@@ -79,6 +83,8 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
             if variable.code >= count:
                 declare(world, variable, symbol, symbol.properties)
             with world.guarding(variable.code):
+                if (ratio := _ratio_optimum(translator, node, variable)) is not None:
+                    return ratio
                 return optimum(world, body(variable.value), variable, symbol.properties, node.kind)
     if isinstance(node, tree.Stack):
         return sums.over_size(world, node.count, lambda index: unit(world, node.count, index) * body(index))
@@ -89,6 +95,10 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
     endless = high == sums.infinity(world)
     if sums.is_infinite(world, low) or (sums.is_infinite(world, high) and not (endless and node.kind is FoldKind.SUM)):
         raise Stuck("only a sum can have an infinite range, and only at its upper end")
+    if node.kind is FoldKind.SUM and high - low == -ONE:
+        return world.lift(ZERO, node.shape)
+    if node.kind is FoldKind.SUM and not endless and (pairs := _over_pairs(translator, node, low, high)) is not None:
+        return pairs
     if node.kind is FoldKind.SUM:
         return sums.summation(world, low, high, body)
     if node.kind is not FoldKind.PRODUCT:
@@ -107,6 +117,30 @@ def _binder(translator: Translator, node: tree.Binder) -> Matrix:
     return world.lift(sums.product(world, low, high, lambda index: body(index).scalar))
 
 
+def _over_pairs(translator: Translator, node: tree.Fold, low: Scalar, high: Scalar) -> Matrix | None:
+    """A double sum whose inner range starts or ends at the outer index."""
+    world, inner = translator.world, tree.bare(node.body)
+    if not isinstance(inner, tree.Fold) or inner.kind is not FoldKind.SUM or _infinite_side(inner.high):
+        return None
+    if node.variable not in (*inner.low.free, *inner.high.free) or inner.variable == node.variable:
+        return None
+    index = world.fresh("index").value
+    start, end = (translator.binding({node.variable: index}).value(limit).scalar for limit in (inner.low, inner.high))
+    if start - index.scalar in (ZERO, ONE) and end - high in (ZERO, start - index.scalar):
+        whole, diagonal = (low, end), start == index.scalar
+    elif index.scalar - end in (ZERO, ONE) and low - start in (ZERO, index.scalar - end):
+        whole, diagonal = (start, high), end == index.scalar
+    else:
+        return None
+
+    def body(i: Scalar, j: Scalar) -> Matrix:
+        return translator.binding({node.variable: world.lift(i), inner.variable: world.lift(j)}).value(inner.body)
+
+    if (pairs := sums.over_triangle(world, *whole, body)) is None or not diagonal:
+        return pairs
+    return pairs + sums.summation(world, *whole, lambda i: body(i, i))
+
+
 def _infinite_side(node: Expr) -> int:
     node = tree.bare(node)
     return 1 if node == tree.INFINITY else -_infinite_side(node.operand) if isinstance(node, tree.Negation) else 0
@@ -116,6 +150,51 @@ def _end(translator: Translator, node: Expr) -> Scalar:
     if side := _infinite_side(node):
         return infinity(translator.world) * side
     return translator.tidy(node).scalar
+
+
+def _logarithms(node: Expr) -> list[Expr]:
+    """The arguments of the logarithms that are outside every binder."""
+    if node.bound or isinstance(node, Symbol):
+        return []
+    own = list(node.arguments) if isinstance(node, tree.Call) and node.function is tree.Function.LOG else []
+    return own + [
+        found
+        for child in ((node.body,) if isinstance(node, tree.Named) else node.children)
+        for found in _logarithms(child)
+    ]
+
+
+def _optimum_inside(translator: Translator, node: tree.Optimum) -> Matrix | None:
+    """Logarithms of linear terms confine the variable to an interval, as in the likelihood of a probability."""
+    world, symbol = translator.world, node.variable
+    if not symbol.shape.is_scalar or symbol.properties not in (Property.NONE, Property.POSITIVE):
+        return None
+    arguments = [part for part in _logarithms(node.body) if symbol in part.free]
+    if not arguments:
+        return None
+    variable = world.fresh(symbol)
+    declare(world, variable, symbol, symbol.properties)
+    inner = translator.binding({symbol: variable.value})
+    with world.guarding(variable.code), suppress(Stuck):
+        edges = [edge for part in arguments if _is_edge(edge := inner.tidy(part).scalar, variable)]
+        for edge in edges:
+            world.signs.learn(edge, POSITIVE)
+        return optimum_between(world, inner.value(node.body), variable, edges, node.kind) if edges else None
+    return None
+
+
+def _is_edge(value: Scalar, variable: Atom) -> bool:
+    """Linear in the variable with numbers for coefficients, so that its sign says nothing about other names."""
+    return value.atoms == (variable.code,) and value.linear_in(variable.code) is not None
+
+
+def _ratio_optimum(translator: Translator, node: tree.Optimum, variable: Atom) -> Matrix | None:
+    if (found := tree.ratio_of_forms(node)) is None:
+        return None
+    world, (top, bottom, rooted) = translator.world, found
+    forms = [translator.binding({node.variable: variable.value}).tidy(side) for side in (top, bottom)]
+    value = extreme_ratio(world, forms[0], forms[1], variable, node.kind in (OptimumKind.MAX, OptimumKind.SUP))
+    return None if value is None else world.lift(power(world, value, Scalar.of(HALF), True) if rooted else value)
 
 
 def _held_fixed(translator: Translator, node: tree.Derivative) -> dict[Symbol, Matrix]:
@@ -218,11 +297,34 @@ def _towered(node: tree.Average) -> tree.Average:
     return node
 
 
+def _through_moments(node: tree.Average) -> Expr | None:
+    """The covariance of a conditional mean, or the mean of a conditional covariance, as means that have a tower."""
+    inner = tree.bare(node.operands[0])
+    if node.given or not isinstance(inner, tree.Average) or not inner.given or isinstance(node, tree.Probability):
+        return None
+    if isinstance(node, tree.Covariance) == isinstance(inner, tree.Covariance) or any(
+        row_law(symbol.law).kind is not LawKind.ANY for symbol in node.over
+    ):
+        return None
+    spread = node if isinstance(node, tree.Covariance) else inner
+    first, last = spread.operands[0], spread.operands[-1]
+    product, left, right = (
+        tree.Expectation((body,), spread.over, spread.given, spread.observed)
+        for body in (tree.multiply(first, tree.Transpose(last)), first, last)
+    )
+    terms = product, tree.multiply(left, tree.Transpose(right))
+    return tree.subtract(*(terms if spread is node else (tree.Expectation((term,), node.over) for term in terms)))
+
+
 def _average(translator: Translator, written: tree.Average) -> Matrix:
     world = translator.world
     if (node := _towered(written)) is not written:
         world.cite(Theorem.TOWER)
     node = tree.unconditioned(node) if node.given else node
+    if (moments := _through_moments(node)) is not None:
+        return translator.value(moments)
+    if world.by_density and (exact := exact_average(translator, node)) is not None:
+        return exact
     if isinstance(node, tree.Probability):
         return _probability(translator, node)
     values, noises = drawn(translator, node, node.operands)

@@ -1,14 +1,15 @@
 """Classical inequalities between the atoms of a goal. Each gives a value that is nonnegative."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product
 from operator import mul
 
 from derive.prove.kernel.errors import Stuck
-from derive.prove.kernel.scalars import ONE, ZERO, Scalar
+from derive.prove.kernel.scalars import ONE, ZERO
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.definite import is_semidefinite, matrix_signs
+from derive.prove.rules.convexity import Bound, of_averages, of_determinants
+from derive.prove.rules.definite import is_semidefinite, matrix_signs, word_signs
 from derive.prove.rules.linear import bound_by, reachable
 from derive.prove.rules.matrices import inverse, is_symmetric
 from derive.prove.rules.matrix_functions import eigenvalue, induced_norm, rank
@@ -16,11 +17,9 @@ from derive.prove.rules.powers import absolute, log_abs, tidied
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Order, World
-from derive.tree import NormKind
+from derive.tree import NormKind, Relation
 lazy from derive.prove.rules.moments import average
 lazy from derive.prove.rules.sums import opened
-
-Bound = tuple[Scalar, Hashable]
 
 
 def note_derived_orders(world: World, value: Matrix) -> None:
@@ -29,16 +28,37 @@ def note_derived_orders(world: World, value: Matrix) -> None:
         if atom.kind in ("largest", "smallest"):
             gap = world.lift(atom.value.scalar, atom.arguments[0].shape) - atom.arguments[0]
             _add(world, Order(gap if atom.kind == "largest" else -gap, False, Theorem.RAYLEIGH))
+    for known, strict, source in list(world.orders):
+        # An assumed order between whitened matrices is one between the matrices themselves.
+        for word in [word for word in known.terms if len(word) > 2 and isinstance(source, Relation)][:1]:
+            if (first := world.letters[word[0]]).kind == "inverse" and first.arguments[0].atoms[0].kind == "root":
+                undo = inverse(world, world.word(word[0]))
+                _add(world, Order(world.reduced(undo * known * undo.T), strict, source))
     atoms = [atom for atom in reachable(world, value) if atom.letter]
     for atom in atoms:
         if atom.kind == "mean" and (floor := _jensen_floor(world, atom)) is not None:
             _add(world, Order(atom.value - floor, False, Theorem.JENSEN))
+        if atom.kind == "inverse":
+            _note_bessel(world, atom)
         for other in atoms if atom.kind in ("inverse", "root") else ():
             if (other.kind, other.label, other.shape) == (atom.kind, atom.label, atom.shape) and other is not atom:
                 small, large = atom.arguments[0], other.arguments[0]
                 if is_semidefinite(world, small) and is_semidefinite(world, large - small):
                     gap = atom.value - other.value
                     _add(world, Order(gap if atom.kind == "inverse" else -gap, False, Theorem.LOEWNER))
+
+
+def _note_bessel(world: World, atom: Atom) -> None:
+    """B (BᵀDB + R)⁻¹ Bᵀ ⪯ D⁻¹ for semidefinite R and definite D, which may be a multiple of the identity."""
+    matrix = atom.arguments[0]
+    for word, factor in matrix.terms.items():
+        if len(word) < 2 or word != world.transposed(word) or not world.is_positive(factor):
+            continue
+        half = len(word) // 2
+        side, middle = world.word(word[-half:]), word[half:-half]
+        if word_signs(world, middle) == POSITIVE and is_semidefinite(world, matrix - world.word(word) * factor):
+            ceiling = inverse(world, world.identity(side.shape.rows) * world.word(middle) * factor)
+            _add(world, Order(ceiling - side * atom.value * side.T, False, Theorem.BESSEL))
 
 
 def _add(world: World, order: Order) -> None:
@@ -61,7 +81,8 @@ def bounds_among(world: World, atoms: Sequence[Atom]) -> Iterator[Bound]:
     words = [str(atom.label) for atom in atoms if atom.kind == "trace"]
     letters = list(dict.fromkeys(world.letters[letter] for word in words for letter in word))
     note_derived_orders(world, sum((atom.value for atom in atoms), world.lift(ZERO)))
-    for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, _log_determinant, _of_norms, _of_ranks):
+    convex = _log_determinant, of_determinants, of_averages
+    for rule in (_from_orders, _cauchy_schwarz, _quadratic_forms, _of_means, *convex, _of_norms, _of_ranks):
         try:
             for value, source in rule(world, atoms, words, letters):
                 yield tidied(world, world.lift(value)).scalar, source
@@ -98,6 +119,10 @@ def _cauchy_schwarz(world: World, atoms: Sequence[Atom], words: list[str], lette
                 yield world.trace(matrix) * world.trace(inverse(world, matrix)) - size**2, Theorem.CAUCHY_SCHWARZ
             if not world.reduced(matrix * matrix - matrix):
                 yield size - world.trace(matrix), Theorem.RANKS
+        elif len(word) == 3 and word == world.transposed(word) and word_signs(world, word[1]) == POSITIVE:
+            side = world.word(word[2])
+            opposite = side.T * inverse(world, world.word(word[1])) * side
+            yield (matrix * opposite).scalar - (side.T * side).scalar ** 2, Theorem.CAUCHY_SCHWARZ
     for word in words:
         for turned in dict.fromkeys(world.orientations(word)):
             for cut in range(1, len(turned)):
@@ -124,6 +149,9 @@ def _quadratic_forms(world: World, atoms: Sequence[Atom], words: list[str], lett
         yield (level - eigenvalue(world, matrix, side != 1, True)) * side, Theorem.RAYLEIGH
         if is_semidefinite(world, matrix):
             yield world.trace(matrix) - level, Theorem.RAYLEIGH
+            largest_of_one_word = side == 1 and len(matrix.terms) == 1  # its rank is at most each inner size
+            for letter in min(matrix.terms) if largest_of_one_word else "":
+                yield level * world.size(world.shapes[letter].rows) - world.trace(matrix), Theorem.RAYLEIGH
     for word in words:
         if world.shape_of(word).is_scalar and len(word) > 2:
             left, middle, right = world.word(word[0]), world.word(word[1:-1]), world.word(word[-1])
@@ -158,6 +186,11 @@ def _of_norms(world: World, atoms: Sequence[Atom], words: list[str], letters: li
                     mul, (induced_norm(world, world.word(a), kind) for a in word), absolute(world, factor)
                 )
             yield ceiling - norm, Theorem.NORMS
+    for atom in atoms:
+        if atom.kind == "norm" and atom.label is NormKind.NUCLEAR:
+            squares, total = world.trace(atom.arguments[0].T * atom.arguments[0]), atom.value.scalar
+            gaps = [total**2 - squares, *(world.size(size) * squares - total**2 for size in atom.arguments[0].shape)]
+            yield from ((gap, Theorem.NORMS) for gap in gaps)
     columns = [(kind, column, norm) for (kind, column), norm in world.norms.items() if column.shape.is_column]
     for kind, column, norm in columns:
         square, size = (column.T * column).scalar, world.size(column.shape.rows)
@@ -187,6 +220,11 @@ def _of_ranks(world: World, atoms: Sequence[Atom], words: list[str], letters: li
                 ceilings += [rank(world, world.word(letter)) for letter in min(matrix.terms)]
                 ceilings += [world.size(world.shapes[letter].rows) for letter in min(matrix.terms)]
             yield from ((ceiling - atom.value.scalar, Theorem.RANKS) for ceiling in ceilings)
+            word = min(matrix.terms)
+            for cut in range(1, len(word)) if matrix.terms == {word: ONE} else ():
+                left, right = world.word(word[:cut]), world.word(word[cut:])
+                floor = rank(world, left) + rank(world, right) - world.size(right.shape.rows)
+                yield atom.value.scalar - floor, Theorem.RANKS
 
 
 def _of_means(world: World, atoms: Sequence[Atom], words: list[str], letters: list[Atom]) -> Iterator[Bound]:

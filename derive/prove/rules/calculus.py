@@ -63,6 +63,8 @@ class Differential:
     def _of_atom(self, atom: Atom) -> Matrix:
         world, arguments = self.world, atom.arguments
         match atom.kind:
+            case "trace" if (change := self._of_trace_of_power(str(atom.label))) is not None:
+                return change
             case "trace":
                 return world.lift(world.trace(self.word(str(atom.label))))
             case "inverse":
@@ -79,12 +81,44 @@ class Differential:
                 return sum((applied(world, atom, parts, False) for parts in changed), world.lift(ZERO, atom.shape))
             case "sum" if self.variable.code not in arguments[0].free:
                 return opened(world, atom, self.matrix)
+            case "integral" if self.variable.code in arguments[0].free:
+                return self._of_moving_ends(atom)
             case "power":
                 return world.lift(self._of_power(atom))
         slope = self._slope(atom, arguments[0].scalar) if len(arguments) == 1 else None
         if slope is None:
             raise Stuck("a derivative of this function is not known")
         return self.matrix(arguments[0]) * slope
+
+    def _of_trace_of_power(self, word: str) -> Matrix | None:
+        """d tr(Mᵏ) is k tr(Mᵏ⁻¹ dM). The word is a symbolic power of M, and at least one more M."""
+        world = self.world
+        for turned in world.orientations(word) if any(world.letters[a].kind == "iterate" for a in word) else ():
+            atom, base = world.letters[turned[0]], world.word(turned[-1])
+            if (atom.kind, atom.letter) == ("iterate", turned[0]) and set(turned[1:]) == {turned[-1]}:
+                count = atom.arguments[1] + world.lift(Scalar.of(len(word) - 1))
+                if atom.arguments[0] == base and self.variable.code not in count.free:
+                    return count * world.trace(world.word(turned[:-1]) * self.matrix(base))
+        return None
+
+    def _of_moving_ends(self, atom: Atom) -> Matrix:
+        """The fundamental theorem of calculus, for an integrand that does not move itself."""
+        world, (place, body, *ends) = self.world, atom.arguments
+        inner = place.atoms[0]
+        anywhere = world.fresh("place")
+        if inner.code in world.integers:
+            raise Stuck("a derivative of a series is not known")
+        # This fails unless the integrand is shown to be defined and differentiable on the whole line.
+        plain = substituted(world, body, {inner.code: anywhere.value})
+        Differential(world, anywhere, world.lift(ONE)).matrix(plain)
+        if self.variable.code in plain.free:
+            raise Stuck("a derivative under an integral is not known")
+        total = world.lift(ZERO, atom.shape)
+        for end, side in zip(ends, (-1, 1), strict=True):
+            if self.variable.code in end.free:
+                total += substituted(world, body, {inner.code: end}) * self.scalar(end.scalar * side)
+        world.cite(Theorem.ANTIDERIVATIVE)
+        return total
 
     def _of_power(self, atom: Atom) -> Scalar:
         world, (base, exponent) = self.world, (argument.scalar for argument in atom.arguments)

@@ -147,6 +147,8 @@ def atom_signs(world: World, atom: Atom) -> int:
             return base | POSITIVE if not base & ~NONNEGATIVE else ANY if base & ~NONZERO else NONZERO
         case "log" if world.is_positive(arguments[0].scalar):
             return world.signs.of(arguments[0].scalar - 1)
+        case "log" if world.is_positive(-arguments[0].scalar):
+            return world.signs.of(-arguments[0].scalar - 1)
         case "gamma":
             return POSITIVE if world.is_positive(arguments[0].scalar) else NONZERO
         case "determinant":

@@ -9,14 +9,15 @@ from flint import fmpq
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored
 from derive.prove.kernel.words import Atom, Matrix
-from derive.prove.rules.functions import digamma, falling, gamma, pi
-from derive.prove.rules.linear import linearly, reachable, varying
-from derive.prove.rules.powers import HALF, exp, log_abs, power, root, scalar_atom, tidied
+from derive.prove.rules.functions import call, digamma, falling, gamma, pi
+from derive.prove.rules.linear import linearly, varying
+from derive.prove.rules.powers import HALF, exp, log_abs, merged, power, root, scalar_atom, tidied
 from derive.prove.rules.signs import POSITIVE
-from derive.prove.rules.substitution import substituted
 from derive.prove.rules.sums import MAX_UNROLLED, infinity, is_infinite, ranging, remainder
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
+from derive.tree import Function
+lazy from derive.prove.rules.changes import by_change
 
 
 class Kernel(NamedTuple):
@@ -76,50 +77,29 @@ def beta_integral(world: World, left: Scalar, right: Scalar, logs: int) -> Scala
     return plain * (digamma(world, left) - digamma(world, left + right)) if logs else plain
 
 
-def integral(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], Matrix]) -> Matrix:
+def integral(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], Matrix], depth: int = 0) -> Matrix:
+    """`depth` counts the changes of variable that led here."""
     if low == high or high == -infinity(world) or low == infinity(world):
         raise Stuck("an integral runs backwards or nowhere")
     with ranging(world, "integral", low, high) as variable:
 
         def image(core: Matrix) -> Matrix:
             kernel = kernel_of(world, core.scalar, variable) if core.is_scalar else None
-            if not kernel and core.is_scalar and (pieces := _in_pieces(world, core, variable)) is not None:
-                return pieces
             try:
                 if kernel and (value := _closed(world, kernel, low, high)) is not None:
                     return world.lift(kernel.scale * value)
             except Stuck:
                 pass
+            if core.is_scalar and (changed := by_change(world, core, variable, depth)) is not None:
+                return changed
             return remainder(world, "integral", variable, core)
 
-        return linearly(world, tidied(world, body(variable.value.scalar)), [variable.code], image)
-
-
-def _in_pieces(world: World, core: Matrix, variable: Atom) -> Matrix | None:
-    """Move a point where a power or an absolute value turns to zero, and cut the whole line there."""
-    low, high = (end.scalar for end in variable.arguments)
-    inside = [
-        core.scalar,
-        *(atom.arguments[0].scalar for atom in reachable(world, core) if atom.kind in ("power", "log")),
-    ]
-    factors = dict.fromkeys(f for value in inside for f, _ in factored(value)[1] if f.linear_in(variable.code))
-    line = next(iter(factors)).linear_in(variable.code) if len(factors) == 1 else None
-    if line is None or any(varying(world, part, [variable.code]) for part in line) or not world.is_nonzero(line[0]):
-        return None
-    corner = -line[1] / line[0]
-
-    def half(start: Scalar, end: Scalar, side: int) -> Matrix:
-        return integral(
-            world, start, end, lambda y: substituted(world, core, {variable.code: world.lift(corner + y * side)}, True)
-        )
-
-    if high == infinity(world) and low == -high:
-        value = half(ZERO, high, 1) + half(ZERO, high, -1)
-    elif corner and not is_infinite(world, low):
-        value = half(low - corner, high if is_infinite(world, high) else high - corner, 1)
-    else:
-        return None
-    return None if any(atom.kind == "integral" for atom in value.atoms) else value
+        whole = tidied(world, body(variable.value.scalar))
+        value = linearly(world, whole, [variable.code], image)
+        # Partial fractions may have split it into terms that diverge.
+        if whole.is_scalar and whole.scalar.bottom and sum(atom.kind == "integral" for atom in value.atoms) > 1:
+            return changed if (changed := by_change(world, whole, variable, depth)) is not None else value
+        return value
 
 
 def _closed(world: World, kernel: Kernel, low: Scalar, high: Scalar) -> Scalar | None:
@@ -141,25 +121,48 @@ def _closed(world: World, kernel: Kernel, low: Scalar, high: Scalar) -> Scalar |
         if square:
             return gamma_integral(world, (exponent + 1) / 2, -square, logs) * fmpq(1, 2 ** (logs + 1))
         return gamma_integral(world, exponent + 1, -slope, logs)
+    if order is not None and square and not (complement or logs):
+        return _by_error_function(world, order, slope, square, low, high)
     if order is not None and not (complement or square or logs or is_infinite(world, low)):
         return _by_antiderivative(world, order, slope, low, high)
     if not low and high == ONE and not (slope or square):
         world.cite(Theorem.BETA_INTEGRAL)
         return beta_integral(world, exponent + 1, complement + 1, logs)
-    if not (complement or square or logs or slope or is_infinite(world, low)):
-        ends = [_power_primitive(world, exponent + 1, end) for end in (low, high)]
+    if logs <= 1 and not (complement or square or slope or is_infinite(world, low)):
+        ends = [_power_primitive(world, exponent + 1, end, logs) for end in (low, high)]
         world.cite(Theorem.ANTIDERIVATIVE)
         return ends[1] - ends[0]
     return None
 
 
-def _power_primitive(world: World, exponent: Scalar, end: Scalar) -> Scalar:
-    """x^exponent / exponent at an end of a range of positive numbers."""
+def _by_error_function(world: World, order: int, slope: Scalar, square: Scalar, low: Scalar, high: Scalar) -> Scalar:
+    """Of x^order · exp(slope x + square x²), by parts down to order 0."""
+    world.need(-square, POSITIVE)
+    rate, centre = root(world, -square, HALF), -slope / square / 2
+
+    def antiderivative(x: Scalar) -> Scalar:
+        endless = is_infinite(world, x)
+        area = x / infinity(world) if endless else call(world, Function.ERF, [merged(world, rate * (x - centre))])
+        earlier, value = ZERO, area * root(world, pi(world), HALF) / rate / 2 * exp(world, slope * centre / 2)
+        for k in range(order):
+            edge = ZERO if endless else x**k * exp(world, slope * x + square * x * x)
+            earlier, value = value, centre * value + (edge - earlier * k) / square / 2
+        return value
+
+    world.cite(Theorem.GAUSSIAN_INTEGRAL)
+    return antiderivative(high) - antiderivative(low)
+
+
+def _power_primitive(world: World, exponent: Scalar, end: Scalar, logs: int) -> Scalar:
+    """An antiderivative of x^(exponent - 1) log(x)^logs, at an end of a range of positive numbers."""
     if not end or is_infinite(world, end):
         world.need(-exponent if end else exponent, POSITIVE)
         return ZERO
     world.need(end, POSITIVE)
-    return world.divide(power(world, end, exponent), exponent) if exponent else log_abs(world, end)
+    if not exponent:
+        return log_abs(world, end) ** (logs + 1) / (logs + 1)
+    plain = world.divide(power(world, end, exponent), exponent)
+    return plain * (log_abs(world, end) - ONE / exponent) if logs else plain
 
 
 def _by_antiderivative(world: World, order: int, slope: Scalar, low: Scalar, high: Scalar) -> Scalar:

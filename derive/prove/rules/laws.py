@@ -1,8 +1,10 @@
 """Claims about laws. Noises that a rule does not use are held fixed; the law found must not depend on them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from derive import tree
+from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.binders import drawn
@@ -19,9 +21,10 @@ from derive.prove.rules.structure import ones
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.translate import Translator
-from derive.prove.rules.wishart import gram_of, inverse_letter
+from derive.prove.rules.wishart import gram_of, inverse_letter, turned
 from derive.prove.rules.world import Noise, World
 from derive.tree import Expr, LawKind, Relation
+lazy from derive.prove.rules.densities import has_density
 lazy from derive.prove.rules.derived_laws import has_derived_law
 
 
@@ -64,6 +67,12 @@ def has_law(translator: Translator, relation: Relation) -> bool:
         case LawKind.WISHART if not value.is_scalar:
             return _is_wishart(world, value, noises, parameters[0].scalar, parameters[1])
     numbers = [parameter.scalar for parameter in parameters]
+    if len(noises) == 1 and noises[0].kind is not LawKind.NORMAL and value.is_scalar:
+        cites = dict(world.cites)
+        with suppress(Stuck):
+            if has_density(world, value.scalar, noises[0], law.kind, numbers):
+                return True
+        world.cites = cites
     if law.kind is LawKind.CHI_SQUARED:
         return is_chi_squared(world, value.scalar, noises, numbers[0], sum(numbers[1:], ZERO))
     if gamma := gamma_parameters(law.kind, numbers):
@@ -168,8 +177,11 @@ def _is_wishart_ratio(world: World, value: Scalar, noise: Noise, freedom: Scalar
 
 def _is_wishart(world: World, value: Matrix, noises: Sequence[Noise], freedom: Scalar, scale: Matrix) -> bool:
     """The value is c·AᵀWA for a Wishart W, or AᵀZᵀPZA for Gaussian Z with P times its row covariance idempotent."""
-    for noise in leaves(noises):
-        letter = noise.atom.letter
+    ways = [
+        (n, way) for n in leaves(noises) for way in (turned(n) if n.kind is LawKind.NORMAL else [(n.atom.value,) * 3])
+    ]
+    for noise, (matrix, rows, _) in ways:
+        letter = min(matrix.terms)
         if not letter or not value or letter not in (word := min(value.terms)):
             continue
         side = world.word(word.rpartition(letter)[2])
@@ -180,11 +192,11 @@ def _is_wishart(world: World, value: Matrix, noises: Sequence[Noise], freedom: S
                 continue
         elif noise.kind is LawKind.NORMAL:
             inside = {w.partition(world.transposed(letter))[2].rpartition(letter)[0]: c for w, c in value.terms.items()}
-            weight = Matrix(world, noise.parameters[0].shape, inside)
+            weight = Matrix(world, rows.shape, inside)
             if noise.atom.code in weight.free or any(w and world.shape_of(w) != weight.shape for w in inside):
                 continue
-            rebuilt = side.T * noise.atom.value.T * weight * noise.atom.value * side
-            product = weight * noise.parameters[0]
+            rebuilt = side.T * matrix.T * weight * matrix * side
+            product = weight * rows
             count, size = freedom, world.trace(product)
             if not (world.is_positive(freedom) and world.signs.shows(size, NONNEGATIVE) and weight == weight.T):
                 continue

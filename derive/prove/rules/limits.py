@@ -6,8 +6,11 @@ from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Monomial, Scalar, powers
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.calculus import Differential, derivative
-from derive.prove.rules.definite import is_invertible, note_invertible
+from derive.prove.rules.definite import is_invertible, is_semidefinite, note_invertible
+from derive.prove.rules.equality import vanishes
 from derive.prove.rules.linear import reachable, varying
+from derive.prove.rules.matrices import inverse
+from derive.prove.rules.matrix_functions import pseudoinverse
 from derive.prove.rules.powers import log_abs, merged, power
 from derive.prove.rules.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from derive.prove.rules.substitution import Substitution, applied, substituted
@@ -40,12 +43,39 @@ def limit(world: World, value: Matrix, variable: Atom, target: Scalar | None, si
     try:
         return approach.matrix(value)
     except Stuck:
+        if (regular := _without_poles(world, value, small)) is not None:
+            with suppress(Stuck):
+                return Approach(world, small).matrix(regular)
         if value.is_scalar:
             raise
     # The terms may diverge one by one; then take the limit of the form aᵀ M b for any a and b.
     left, right = (world.fresh("probe", shape=shape(size)) for size in value.shape)
     form = world.lift(approach.scalar((left.value.T * value * right.value).scalar))
     return derivative(world, derivative(world, form, left), right)
+
+
+def _without_poles(world: World, value: Matrix, small: Atom) -> Matrix | None:
+    """For semidefinite S, (S + cI)⁻¹ is (I - SS⁺)/c + S⁺(I + cS⁺)⁻¹, in which the pole at c = 0 may cancel."""
+
+    def polar(factor: Scalar) -> Scalar:
+        terms = factor.collected([small.code]).items()
+        return sum((share * Scalar({monomial: UNIT}) for monomial, share in terms if monomial < 0), ZERO)
+
+    replacing = Substitution(world, {small.code: small.value}, True)
+    for atom in reachable(world, value):
+        if atom.kind == "inverse" and small.code in atom.free:
+            shift, unit = atom.arguments[0].scalar, world.identity(atom.shape.rows)
+            rest = atom.arguments[0] - unit * shift
+            if small.code not in rest.free and world.is_positive(shift) and is_semidefinite(world, rest):
+                undo = pseudoinverse(world, rest)
+                regular = undo * inverse(world, unit + undo * shift, True)
+                replacing.done[atom.code] = (unit - rest * undo) * (ONE / shift) + regular
+    if len(replacing.done) == 1:
+        return None
+    value = replacing.matrix(value)
+    poles = value.with_coefficients(polar)
+    # Rewriting what is left would divide by c again.
+    return value - poles if vanishes(world, poles) else None
 
 
 def _learn_eventual_sign(world: World, value: Scalar, small: Atom) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from flint import fmpq
 
+from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
 from derive.prove.kernel.words import FIRST_FUSING, Atom, Matrix
 from derive.prove.rules.definite import is_invertible, note_invertible, primitive
@@ -154,6 +155,16 @@ def _inverse(world: World, matrix: Matrix) -> Matrix:
     return value
 
 
+def left_quotient(world: World, matrix: Matrix, target: Matrix) -> Matrix | None:
+    """An X with `matrix · X = target`, if the words of the target show one."""
+    lead = max(matrix.terms, key=len, default="")
+    if not lead or not world.is_nonzero(scale := matrix.terms[lead]):
+        return None
+    rests = {word.removeprefix(lead): factor / scale for word, factor in target.terms.items() if word.startswith(lead)}
+    found = Matrix(world, target.shape, rests)
+    return found if "" not in rests and not tidied(world, matrix * found - target) else None
+
+
 def determinant(world: World, matrix: Matrix) -> Scalar:
     matrix = tidied(world, matrix)
     if matrix.is_scalar or not matrix:
@@ -182,6 +193,8 @@ def _determinant(world: World, matrix: Matrix) -> Scalar:
     if (result := _by_low_rank(world, matrix)) is not None:
         world.cite(Theorem.SYLVESTER)
         return result
+    if world.facts and (result := _of_idempotent(world, matrix)) is not None:
+        return result
     forms = [(ONE, matrix), (ONE, matrix.T), *_pivoted(world, matrix)]
     if len(matrix.terms) == 2 and matrix.scalar:
         # Square factors can be rotated whatever the multiple of the identity.
@@ -201,6 +214,20 @@ def _determinant(world: World, matrix: Matrix) -> Scalar:
     if len(word) == len(matrix.terms) == 1 and world.has(word, Property.ORTHOGONAL):
         world.add_fact(value * value - world.lift(ONE))
     return value.scalar
+
+
+def _of_idempotent(world: World, matrix: Matrix) -> Scalar | None:
+    """aI + bP has the eigenvalue a + b as often as the trace of P says, and otherwise a."""
+    word, shift = max(matrix.terms), matrix.scalar
+    if len(matrix.terms) != 2 or not world.is_nonzero(shift) or world.reduced(world.word(word * 2) - world.word(word)):
+        return None
+    count = world.reduced_scalar(world.trace(world.word(word)))
+    try:
+        return power(world, shift, world.size(matrix.shape.rows) - count) * power(
+            world, shift + matrix.terms[word], count
+        )
+    except Stuck:
+        return None
 
 
 def _by_low_rank(world: World, matrix: Matrix) -> Scalar | None:

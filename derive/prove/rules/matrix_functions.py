@@ -52,8 +52,11 @@ def symbolic_power(world: World, matrix: Matrix, exponent: Scalar) -> Matrix:
         return world.lift(power(world, matrix.scalar, exponent), matrix.shape)
     if turned := unconjugated(world, matrix):
         return turned[0] * symbolic_power(world, turned[1], exponent) * turned[2]
-    symmetric = is_symmetric(world, matrix)
-    value = world.atom("iterate", matrix, world.lift(exponent - spare), shape=matrix.shape, symmetric=symmetric).value
+    symmetric, count = is_symmetric(world, matrix), world.lift(exponent - spare)
+    if (turned_over := world.interned.get(("iterate", None, (matrix.T, count), matrix.shape))) is not None:
+        value = turned_over.value.T
+    else:
+        value = world.atom("iterate", matrix, count, shape=matrix.shape, symmetric=symmetric).value
     world.add_fact(value * matrix - matrix * value)
     return value * matrix_power(world, matrix, fmpq(spare))
 
@@ -76,6 +79,8 @@ def matrix_root(world: World, matrix: Matrix, order: int, given: Condition | boo
         and world.letters[word].kind == "inverse"
     ):
         return inverse(world, matrix_root(world, argument_of(world, word), order, True), True)
+    if (factors := kronecker_factors(world, matrix)) and all(is_semidefinite(world, factor) for factor in factors):
+        return kronecker(world, *(matrix_root(world, factor, order, True) for factor in factors))
     if turned := unconjugated(world, matrix, orthogonal=True):
         return turned[0] * matrix_root(world, turned[1], order, True) * turned[2]
     if (
@@ -108,6 +113,10 @@ def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
     if matrix.is_scalar:
         return world.atom("pseudoinverse", matrix).value
     world.cite(Theorem.PENROSE)
+    if len(matrix.terms) == 1 and any(world.shapes[letter].is_vector for letter in min(matrix.terms)):
+        size = world.reduced_scalar(world.trace(matrix.T * matrix))
+        if world.is_nonzero(size):  # it has rank one
+            return matrix.T * (ONE / size)
     if factors := kronecker_factors(world, matrix):
         return kronecker(world, *(pseudoinverse(world, factor) for factor in factors))
     if (
@@ -116,6 +125,10 @@ def pseudoinverse(world: World, matrix: Matrix) -> Matrix:
         and world.is_nonzero(matrix.terms[word])
     ):
         return argument_of(world, word) * (ONE / matrix.terms[word])
+    word = min(matrix.terms)
+    if matrix.terms == {word: ONE} and len(word) % 2 == 0 and word == world.transposed(word):
+        half = pseudoinverse(world, world.word(word[len(word) // 2 :]))
+        return half * half.T
     value, atom = function_of(world, "pseudoinverse", matrix)
     if atom:
         world.add_fact(matrix * value * matrix - matrix)
@@ -153,17 +166,20 @@ def eigenvalue(world: World, matrix: Matrix, largest: bool, given: Condition | b
     if not is_symmetric(world, matrix):
         world.grant(matrix, given)
         world.add_fact(matrix - matrix.T)
+    if world.facts and len(matrix.terms) <= 2 and not world.reduced(matrix * matrix - matrix):
+        ones = world.reduced_scalar(world.trace(matrix))
+        if world.is_positive(ones if largest else world.size(matrix.shape.rows) - ones):
+            return ONE if largest else ZERO
     shift = matrix.scalar
     if not (matrix := matrix - world.lift(shift, matrix.shape)):
         return shift
     if turned := unconjugated(world, matrix, orthogonal=True):
         return shift + eigenvalue(world, turned[1], largest, True)
     content, rest = primitive(matrix)
-    if not world.is_nonzero(content) or not (
-        world.signs.shows(content, NONNEGATIVE) or world.signs.shows(content, NONPOSITIVE)
-    ):
+    signed = world.signs.shows(content, NONNEGATIVE) or world.signs.shows(content, NONPOSITIVE)
+    if not signed or not (rest == rest.T or world.is_nonzero(content)):
         content, rest = ONE, matrix
-    return shift + content * _extreme(world, rest, largest == world.is_positive(content))
+    return shift + content * _extreme(world, rest, largest == world.signs.shows(content, NONNEGATIVE))
 
 
 def _extreme(world: World, matrix: Matrix, largest: bool) -> Scalar:
@@ -171,6 +187,8 @@ def _extreme(world: World, matrix: Matrix, largest: bool) -> Scalar:
     if matrix.terms == {word: ONE} and is_semidefinite(world, matrix):
         if len(word) == 1 and world.letters[word].kind == "inverse":
             return world.divide(ONE, eigenvalue(world, argument_of(world, word), not largest, True))
+        if (factors := kronecker_factors(world, matrix)) and all(is_semidefinite(world, f) for f in factors):
+            return eigenvalue(world, factors[0], largest, True) * eigenvalue(world, factors[1], largest, True)
         half = word[len(word) // 2 :]
         if word == half * 2 and is_semidefinite(world, world.word(half)):
             return eigenvalue(world, world.word(half), largest, True) ** 2
@@ -189,5 +207,7 @@ def induced_norm(world: World, matrix: Matrix, kind: Hashable) -> Scalar:
         return ZERO
     if kind is NormKind.TWO:
         return power(world, eigenvalue(world, matrix.T * matrix, True), Scalar.of(HALF), True)
+    if kind is NormKind.NUCLEAR and is_semidefinite(world, matrix):
+        return world.trace(matrix)
     content, rest = primitive(matrix)
     return absolute(world, content) * world.atom("norm", rest, label=kind).value.scalar

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar
-from derive.prove.kernel.words import Matrix
-from derive.prove.rules.definite import is_semidefinite, note_semidefinite
+from derive.prove.kernel.words import Atom, Matrix
+from derive.prove.rules.definite import is_semidefinite, matrix_signs, note_semidefinite
 from derive.prove.rules.signs import NONNEGATIVE, POSITIVE
 from derive.prove.rules.symbols import declare, properties_of
 from derive.prove.rules.world import Noise, World
@@ -96,9 +96,19 @@ def bound_noise(
     if atom.code not in world.noises:
         world.noises[atom.code] = Noise(atom, kind, tuple(parameters))
         declare(world, atom, symbol, properties)
+        if kind is LawKind.NORMAL and not shape.is_vector and not shape.is_scalar:
+            _note_rank(world, atom, parameters)
         if kind is LawKind.BETA:
             world.signs.learn(ONE - Scalar.atom(atom.code), POSITIVE)
     return world.noises[atom.code], mean + atom.value
+
+
+def _note_rank(world: World, atom: Atom, covariances: list[Matrix]) -> None:
+    """A Gaussian matrix with a density has full rank almost surely."""
+    gap = world.size(atom.shape.rows) - world.size(atom.shape.columns)
+    for wanted, side in ((Property.FULL_COLUMN_RANK, gap), (Property.FULL_ROW_RANK, -gap)):
+        if world.signs.shows(side, NONNEGATIVE) and all(matrix_signs(world, c) == POSITIVE for c in covariances):
+            world.add_traits(atom.letter, wanted)
 
 
 def scalar_law(noise: Noise) -> tuple[LawKind, list[Scalar]]:

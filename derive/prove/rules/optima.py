@@ -6,12 +6,12 @@ from derive.prove.kernel.errors import Stuck
 from derive.prove.kernel.scalars import ONE, ZERO, Scalar, factored, powers
 from derive.prove.kernel.words import Atom, Matrix
 from derive.prove.rules.calculus import derivative
-from derive.prove.rules.definite import is_invertible, is_semidefinite, primitive
+from derive.prove.rules.definite import is_invertible, is_semidefinite, matrix_signs, primitive
 from derive.prove.rules.equality import vanishes
 from derive.prove.rules.linear import degrees, separated, varying
-from derive.prove.rules.matrices import inverse
-from derive.prove.rules.matrix_functions import pseudoinverse
-from derive.prove.rules.powers import learn_squares, power, tidied
+from derive.prove.rules.matrices import inverse, left_quotient
+from derive.prove.rules.matrix_functions import eigenvalue, matrix_power, pseudoinverse
+from derive.prove.rules.powers import exp, learn_squares, log_abs, power, tidied
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from derive.prove.rules.substitution import substituted
 from derive.prove.rules.theorems import Theorem
@@ -35,6 +35,20 @@ def optimum(world: World, objective: Matrix, variable: Atom, properties: Propert
         return _standing(world, cost, variable, kind, sense)
     world.cite(Theorem.CONVEX_MINIMUM)
     return point if wants_point else substituted(world, objective, {variable.code: point}, True)
+
+
+def extreme_ratio(world: World, top: Matrix, bottom: Matrix, variable: Atom, largest: bool) -> Scalar | None:
+    """Of two quadratic forms xᵀAx / xᵀBx with B definite: an extreme eigenvalue of B^(-1/2) A B^(-1/2)."""
+    if any(degrees(world, form, [variable]) != {2} for form in (top, bottom)):
+        return None
+    above, below = (
+        derivative(world, derivative(world, form, variable), variable) * (ONE / 2) for form in (top, bottom)
+    )
+    if matrix_signs(world, below) != POSITIVE:
+        return None
+    world.cite(Theorem.RAYLEIGH)
+    whitening = matrix_power(world, below, fmpq(-1, 2))
+    return eigenvalue(world, whitening * above * whitening, largest, True)
 
 
 def _standing(world: World, cost: Matrix, variable: Atom, kind: OptimumKind, sense: Scalar) -> Matrix:
@@ -61,6 +75,8 @@ def _of_quadratic(world: World, cost: Matrix, variable: Atom, unique: bool) -> M
         raise Stuck("the objective is not quadratic")
     gradient = derivative(world, cost, variable)
     start = substituted(world, gradient, {variable.code: world.lift(ZERO, variable.shape)})
+    if any(not word.endswith(variable.letter) for word in (gradient - start).terms) and not variable.shape.is_vector:
+        return _of_transpose(world, cost, variable, unique)
     if variable.shape.is_column:
         hessian = derivative(world, gradient, variable)
     else:
@@ -82,19 +98,49 @@ def _of_quadratic(world: World, cost: Matrix, variable: Atom, unique: bool) -> M
     return -(inverse(world, hessian, condition) * start)
 
 
+def _of_transpose(world: World, cost: Matrix, variable: Atom, unique: bool) -> Matrix:
+    """Where the Hessian acts on the rows of the variable."""
+    if isinstance(variable.label, tuple) and variable.label[0] == "transpose":
+        raise Stuck("the objective is not shown to be convex")
+    turned = world.fresh("transpose", shape=variable.shape.transposed)
+    with world.guarding(turned.code):
+        return _of_quadratic(world, substituted(world, cost, {variable.code: turned.value.T}), turned, unique).T
+
+
 def _stationary_point(world: World, hessian: Matrix, start: Matrix) -> Matrix:
     """One solution of `hessian · x + start = 0`: read off if the Hessian is a factor, else by its pseudo-inverse."""
-    lead = max(hessian.terms, default="")
-    if lead and world.is_nonzero(scale := hessian.terms[lead]):
-        rests = {
-            word.removeprefix(lead): -factor / scale for word, factor in start.terms.items() if word.startswith(lead)
-        }
-        if "" not in rests and not tidied(world, hessian * (point := Matrix(world, start.shape, rests)) + start):
-            return point
+    if (point := left_quotient(world, hessian, -start)) is not None:
+        return point
     point = -(pseudoinverse(world, hessian) * start)
     if not vanishes(world, hessian * point + start):
         raise Stuck("the objective is not shown to be bounded below")
     return point
+
+
+def optimum_between(world: World, objective: Matrix, variable: Atom, edges: list[Scalar], kind: OptimumKind) -> Matrix:
+    """Of a scalar that ranges over the interval where the edges, which are linear in it, are positive."""
+    sense = Scalar.of(1 if kind in (OptimumKind.MIN, OptimumKind.INF, OptimumKind.ARGMIN) else -1)
+    point = _of_scalar(
+        world, tidied(world, objective * sense), variable, world.is_positive(variable.value.scalar), False
+    )
+    for edge in edges:
+        world.need(edge.at({variable.code: point.scalar}), POSITIVE)
+    world.cite(Theorem.CONVEX_MINIMUM)
+    wants_point = kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
+    return point if wants_point else substituted(world, objective, {variable.code: point}, True)
+
+
+def _through_function(world: World, crossing: Scalar, variable: Atom, positive: bool) -> Matrix | None:
+    """The zero of a·log x + b or a·exp x + b with a > 0, which rises through all the values that it needs."""
+    x, moving = variable.value.scalar, varying(world, crossing, [variable.code])
+    if len(moving) != 1 or not (line := crossing.linear_in(moving[0])) or not world.is_positive(line[0]):
+        return None
+    inner, level = Scalar.atom(moving[0]), -line[1] / line[0]
+    if positive and inner == log_abs(world, x):
+        return world.lift(exp(world, level))
+    if not positive and inner == exp(world, x) and world.is_positive(level):
+        return world.lift(log_abs(world, level))
+    return None
 
 
 def _of_scalar(world: World, cost: Matrix, variable: Atom, positive: bool, unique: bool) -> Matrix:
@@ -110,6 +156,8 @@ def _of_scalar(world: World, cost: Matrix, variable: Atom, positive: bool, uniqu
             crossing *= factor**count
         elif not world.is_positive(factor**count):
             crossing = -crossing
+    if (point := _through_function(world, crossing, variable, positive)) is not None:
+        return point
     terms = crossing.collected([variable.code])
     offset = terms.pop(0, ZERO)
     if (

@@ -7,7 +7,7 @@ from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar
 from derive.prove.kernel.words import Matrix
 from derive.prove.rules.definite import is_invertible, matrix_signs
 from derive.prove.rules.equality import remainder_of, under_one_binder
-from derive.prove.rules.matrices import inverse
+from derive.prove.rules.matrices import inverse, left_quotient
 from derive.prove.rules.powers import HALF, learn_squares, log_ratio, merged, tidied, unmerged
 from derive.prove.rules.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NOUGHT, POSITIVE, SAID
 from derive.prove.rules.theorems import Theorem
@@ -179,6 +179,13 @@ def _by_square(world: World, value: Scalar, wanted: int) -> Iterator[Scalar]:
                 hessian,
             )
             yield rest - (slope.T * inverse(world, hessian) * slope).scalar
+        elif slope and (shift := left_quotient(world, hessian, slope)) and _is_definite(world, hessian, NONNEGATIVE):
+            world.tell(
+                "Complete the square in $#1$, whose matrix $#2$ is semidefinite, and drop it.",
+                world.word(letter),
+                hessian,
+            )
+            yield rest - (slope.T * shift).scalar
 
 
 def _inner_product(world: World, code: int) -> str:

@@ -11,21 +11,34 @@ from derive.prove.rules.linear import bound_by, degrees, reachable
 from derive.prove.rules.matrices import determinant, inverse
 from derive.prove.rules.moments import average
 from derive.prove.rules.noise import bound_noise, scalar_law
-from derive.prove.rules.powers import HALF, exp, power, root, tidied
+from derive.prove.rules.powers import HALF, exp, merged, power, root, tidied
 from derive.prove.rules.signs import POSITIVE
-from derive.prove.rules.substitution import substituted
+from derive.prove.rules.substitution import Substitution, applied, substituted
 from derive.prove.rules.theorems import Theorem
-from derive.prove.rules.wishart import wishart_mean
+from derive.prove.rules.wishart import determinant_mean, projection_mean, wishart_mean
 from derive.prove.rules.world import Condition, Noise, World
 from derive.tree import Law, LawKind, Symbol, number
+lazy from derive.prove.rules.densities import mean_within
 lazy from derive.prove.rules.laws import is_chi_squared
-lazy from derive.prove.rules.scalar_laws import scalar_mean
-lazy from derive.prove.rules.structure import kronecker, vec
+lazy from derive.prove.rules.scalar_laws import gamma_parameters, scalar_mean
+lazy from derive.prove.rules.structure import kronecker, ones, vec
 
 
 def special_mean(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
     """If the core is `alone` in a mean that is defined, its own mean may be assumed to be finite."""
-    for rule in (_scalar, _tilted, _wave, _of_product, wishart_mean, _by_length, _by_entry, _of_chi_squared):
+    matrices = _of_product, wishart_mean, projection_mean, determinant_mean
+    for rule in (
+        _scalar,
+        _tilted,
+        _wave,
+        *matrices,
+        _by_length,
+        _by_entry,
+        _by_form,
+        _of_chi_squared,
+        _by_direction,
+        _by_density,
+    ):
         with suppress(Stuck):
             if (result := rule(world, core, noise, alone)) is not None:
                 return result
@@ -97,9 +110,18 @@ def _of_product(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix
 
 
 def _of_chi_squared(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
-    """A negative power of a quadratic form that is a multiple of a χ² variable."""
-    factors = factored(core.scalar)[1] if core.is_scalar and noise.kind is LawKind.NORMAL else ()
-    if len(factors) != 1 or factors[0][1] > 0 or degrees(world, form := world.lift(factors[0][0]), [noise.atom]) != {2}:
+    """Powers and logarithms of a quadratic form that is a multiple of a χ² variable."""
+    if not core.is_scalar or noise.kind is not LawKind.NORMAL:
+        return None
+    number, factors = factored(core.scalar)
+    atoms = [world.atoms[factor.atoms[0]] if factor.is_term else None for factor, _ in factors]
+    outer = [atom if atom and atom.kind in ("power", "log") else None for atom in atoms]
+    inner = [atom.arguments[0].scalar if atom else factor for atom, (factor, _) in zip(outer, factors, strict=True)]
+    if any((each / inner[0]).constant is None for each in inner):
+        return None
+    if degrees(world, form := world.lift(inner[0]), [noise.atom]) != {2} or any(
+        noise.atom.code in atom.arguments[-1].free for atom in outer if atom and atom.kind == "power"
+    ):
         return None
     mean = average(world, form, [noise]).scalar
     scale = world.divide(average(world, form * form, [noise]).scalar - mean * mean, mean * 2)
@@ -107,7 +129,35 @@ def _of_chi_squared(world: World, core: Matrix, noise: Noise, alone: bool) -> Ma
     if not is_chi_squared(world, form.scalar / scale, [noise], freedom, ZERO):
         return None
     square, value = _new_noise(world, LawKind.CHI_SQUARED, [world.lift(freedom)])
-    return _worked_out(world, core * (form.scalar / value.scalar / scale) ** -factors[0][1], square, alone)
+    result = Scalar.of(number)
+    for atom, each, (_, count) in zip(outer, inner, factors, strict=True):
+        argument = value * (scale * (each / inner[0]))
+        result *= (applied(world, atom, [argument, *atom.arguments[1:]], True) if atom else argument).scalar ** count
+    return _worked_out(world, world.lift(result), square, alone)
+
+
+def _by_direction(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    """A homogeneous polynomial in a white Gaussian vector, times a function of its length."""
+    ((word, radial),), atom, polynomial = core.terms.items(), noise.atom, ONE
+    if not atom.letter or not atom.shape.is_column:
+        return None
+    square = (atom.value.T * atom.value).scalar
+    for code, count in next(radial.terms())[1]:
+        if world.atoms[code].kind == "trace" and count > 0 and code not in square.atoms:
+            polynomial, radial = polynomial * Scalar.atom(code, count), radial * Scalar.atom(code, -count)
+    angular = Matrix(world, core.shape, {word: polynomial})
+    if not (found := degrees(world, angular, [atom])) or found == {0} or radial == ONE:
+        return None
+    size = root(world, square, HALF * max(found))
+    top, bottom = (_by_length(world, world.lift(merged(world, part)), noise, False) for part in (radial * size, size))
+    if top is None or bottom is None:
+        return None
+    world.cite(Theorem.ISOTROPY)
+    return average(world, angular, [noise]) * world.divide(top.scalar, bottom.scalar)
+
+
+def _by_density(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    return None if noise.atom.letter or not core.is_scalar else mean_within(world, core, noise)
 
 
 def _new_noise(world: World, kind: LawKind, parameters: list[Matrix]) -> tuple[Noise, Matrix]:
@@ -176,6 +226,40 @@ def _by_entry(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix |
     else:
         return None
     return _worked_out(world, substituted(world, core, {atom.code: unit.value * value}, True), entry, alone)
+
+
+def _by_form(world: World, core: Matrix, noise: Noise, alone: bool) -> Matrix | None:
+    """A function of one linear form of a Gaussian vector, or of the total of a sample, is one of a new variable."""
+    atom, inside = noise.atom, reachable(world, core)
+    forms = [a for a in inside if a.kind == "trace" and atom.code in a.free]
+    words = [word for part in (core, *(part for a in inside for part in a.arguments)) for word in part.terms]
+    if len(forms) != 1 or _bound_inside(world, inside):
+        return None
+    if degrees(world, form := forms[0].value, [atom]) != {1} or any(atom.code in world.word(w).free for w in words):
+        return None
+    if noise.kind is LawKind.NORMAL:
+        statistic, value = _new_noise(world, LawKind.NORMAL, [world.lift(ZERO), world.lift(ONE)])
+        value *= power(world, average(world, form * form, [noise]).scalar, Scalar.of(HALF), True)
+    elif atom.shape.is_column and form == ones(world, atom.shape.rows).T * atom.value:
+        statistic, value = _total(world, noise)
+    else:
+        return None
+    replacing = Substitution(world, {atom.code: atom.value}, True)
+    replacing.done[forms[0].code] = value
+    return _worked_out(world, replacing.matrix(core), statistic, alone and noise.kind is not LawKind.NORMAL)
+
+
+def _total(world: World, sample: Noise) -> tuple[Noise, Matrix]:
+    (kind, numbers), count = scalar_law(sample), world.size(sample.atom.shape.rows)
+    if law := gamma_parameters(kind, numbers):
+        kind, numbers, theorem = LawKind.GAMMA, list(law), Theorem.GAMMA_SUM
+    elif kind in (LawKind.BERNOULLI, LawKind.BINOMIAL, LawKind.POISSON):
+        kind, numbers = (LawKind.BINOMIAL, [ONE, *numbers]) if kind is LawKind.BERNOULLI else (kind, numbers)
+        theorem = Theorem.SAMPLE_SUM
+    else:
+        raise Stuck("the law of a total is not known")
+    world.cite(theorem)
+    return _new_noise(world, kind, list(map(world.lift, [numbers[0] * count, *numbers[1:]])))
 
 
 def _bound_inside(world: World, atoms: list[Atom]) -> list[Atom]:

@@ -6,6 +6,7 @@ from flint import fmpq
 
 from derive.prove.kernel.errors import Abandoned
 from derive.prove.kernel.scalars import Scalar, factored
+lazy from derive.prove.rules.constants import enclosure
 lazy from derive.prove.rules.definite import atom_signs, note_nonzero
 lazy from derive.prove.rules.world import World
 
@@ -13,6 +14,8 @@ NEGATIVE, NOUGHT, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = NEGATIVE | NOUGHT, NEGATIVE | POSITIVE, NOUGHT | POSITIVE, 7
 
 
+_TRANSCENDENTAL = frozenset(("pi", "power", "exp", "log", "sin", "cos", "gamma", "digamma", "call"))
+MAX_COMPLETED = 10
 SAID = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NONZERO: "not zero", NOUGHT: "zero"}
 
 
@@ -90,6 +93,10 @@ class Signs:
         return signs if first > 0 else negated(signs)
 
     def _work_out(self, value: Scalar) -> int:
+        if not value.is_term and all(self.world.atoms[code].kind in _TRANSCENDENTAL for code in value.atoms):
+            ball = enclosure(self.world, value)
+            if ball is not None and (ball > 0 or ball < 0):
+                return POSITIVE if ball > 0 else NEGATIVE
         if value.is_term and value == Scalar.atom(value.atoms[0]):
             signs = self._lookup(value)
             if signs not in (POSITIVE, NEGATIVE):
@@ -139,7 +146,16 @@ class Signs:
                 if signs & ~found:
                     signs &= found
                     self._trail += sources
-        return signs
+        return signs if signs in (POSITIVE, NEGATIVE) else signs & self._by_square(value)
+
+    def _by_square(self, value: Scalar) -> int:
+        """a x² + b x + c with a number a is a square times a, plus its value at the vertex."""
+        for code in value.atoms if len(value.top) <= MAX_COMPLETED and not value.bottom else ():
+            line = value.partial(code).linear_in(code)
+            if line and line[1] and line[0].constant and code not in value.denominator.atoms:
+                rest = value.at({code: -line[1] / line[0]})
+                return total(of_number(line[0].constant) | NOUGHT, self.of(rest))
+        return ANY
 
     def declare(self, code: int, signs: int, *sources: Hashable) -> None:
         """The sign of a new atom."""

@@ -4,10 +4,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import z3
+from flint import fmpq
 
 from derive.prove.kernel.scalars import ONE, UNIT, ZERO, Scalar
 from derive.prove.kernel.words import Atom
 from derive.prove.rules.bounds import bounds_among
+from derive.prove.rules.constants import enclosure
 from derive.prove.rules.powers import tidied
 from derive.prove.rules.signs import ANY, NEGATIVE, NONNEGATIVE, NOUGHT, POSITIVE
 from derive.prove.rules.theorems import Theorem
@@ -92,6 +94,10 @@ def _knowledge(world: World, atoms: list[Atom]) -> Iterator[Constraint]:
             yield value, signs, ()
         if atom.code in world.solved and codes.issuperset(world.solved[atom.code].atoms):
             yield value - world.solved[atom.code], NOUGHT, ()
+        if atom.kind not in ("pi", "power") and (ball := enclosure(world, value)) is not None and abs(ball) < 10**6:
+            middle = Scalar.of(fmpq(round(float(ball) * 10**6), 10**6))
+            if ball.rad() < 1e-9:
+                yield from ((Scalar.of(fmpq(1, 10**6)) + (value - middle) * side, POSITIVE, ()) for side in (1, -1))
         match atom.kind:
             case "power" if (share := atom.arguments[1].scalar.constant) is not None and share.q <= MAX_DEGREE:
                 yield value ** int(share.q) - atom.arguments[0].scalar ** int(share.p), NOUGHT, ()

@@ -5,7 +5,8 @@ value of a linear extension; closed forms are only given to terms that are shown
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from flint import fmpq_poly
 
@@ -67,9 +68,10 @@ def summation(world: World, low: Scalar, high: Scalar, body: Body) -> Matrix:
     if (span := (high - low).constant) is not None and 0 <= span < MAX_UNROLLED:
         return sum((body(low + at) for at in range(1, int(span) + 1)), body(low))
     endless = is_infinite(world, high)
-    if low != ONE or endless:
-        # The classical series count from zero.
-        value = _unpeeled(world, ZERO, high if endless else high - low, lambda index: body(index + low))
+    # The classical series count from zero or from one.
+    for start in (ZERO, ONE) if endless else (ZERO,) if low != ONE else ():
+        shifted = partial(lambda shift, index: body(index + shift), low - start)
+        value = _unpeeled(world, start, high if endless else high - low, shifted)
         if all(atom.kind not in ("sum", "integral") for atom in value.atoms):
             return value
     if endless or world.signs.shows(high - low, NONNEGATIVE):
@@ -99,9 +101,12 @@ def product(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar], Sc
                 piece = power(world, factor, high - low + 1)
             elif index.code not in world.lift(offset).free and world.is_positive(low + offset):
                 piece = gamma(world, high + offset + 1) / gamma(world, low + offset)
+            elif index.code not in world.lift(offset).free and world.is_positive(-high - offset):
+                piece = gamma(world, ONE - low - offset) / gamma(world, -high - offset)
+                piece *= power(world, -ONE, high - low + 1)
             elif world.is_positive(factor):
                 logarithm = world.lift(log_abs(world, factor))
-                piece = exp(world, _again(world, index, logarithm).scalar)
+                piece = exp(world, summed_again(world, index, logarithm).scalar)
             else:
                 piece = remainder(world, "product", index, world.lift(factor)).scalar
             result *= power(world, piece, Scalar.of(count), True)
@@ -116,7 +121,7 @@ def log_of_product(world: World, atom: Atom) -> Scalar:
 def _sum_of_core(world: World, index: Atom, core: Matrix) -> Matrix:
     low, high = (end.scalar for end in index.arguments)
     if not is_infinite(world, high - low):
-        for rule in (_power_sum, _contraction, _sifted):
+        for rule in (_power_sum, _contraction, _sifted, _completed):
             if (result := rule(world, index, core)) is not None:
                 return result
     is_series = core.is_scalar and any(
@@ -185,6 +190,38 @@ def _contraction(world: World, index: Atom, core: Matrix) -> Matrix | None:
     return None
 
 
+def _completed(world: World, index: Atom, core: Matrix) -> Matrix | None:
+    """A polynomial in one entry, summed over all but a few places at the ends, is the whole sum less those."""
+    words = "".join(core.terms) + "".join(str(atom.label) for atom in core.atoms if atom.kind == "trace")
+    moving = {world.letters[letter] for letter in words if index.code in world.letters[letter].free}
+    if len(moving) != 1 or (own := moving.pop()).kind != "part" or not own.shape.is_column:
+        return None
+    low, high = (end.scalar for end in index.arguments)
+    size, shift = world.size(own.shape.rows), own.arguments[0].scalar + 1 - index.value.scalar
+    head, tail = (low + shift - 1).constant, (size - high - shift).constant
+    if head is None or tail is None or not (head or tail) or not loops_of(world, core, [index.code], own.letter):
+        return None
+    if not (0 <= head < MAX_UNROLLED and 0 <= tail < MAX_UNROLLED):
+        return None
+
+    def term(place: Scalar) -> Matrix:
+        return substituted(world, core, {index.code: world.lift(place - shift)}, True)
+
+    left_out = [*(Scalar.of(k + 1) for k in range(int(head))), *(size - k for k in range(int(tail)))]
+    return sum((-term(place) for place in left_out), summation(world, ONE, size, term))
+
+
+def over_triangle(world: World, low: Scalar, high: Scalar, body: Callable[[Scalar, Scalar], Matrix]) -> Matrix | None:
+    """The sum over all pairs i < j in the range, if the body is symmetric and is shown to be defined at every pair."""
+    with world.guarding(None), suppress(Stuck):
+        with ranging(world, "sum", low, high) as first, ranging(world, "sum", low, high) as second:
+            if tidied(world, body(a := first.value.scalar, b := second.value.scalar) - body(b, a)):
+                return None
+        square = summation(world, low, high, lambda i: summation(world, low, high, lambda j: body(i, j)))
+        return (square - summation(world, low, high, lambda i: body(i, i))) * (ONE / 2)
+    return None
+
+
 def _sifted(world: World, index: Atom, core: Matrix) -> Matrix | None:
     """A factor eᵢᵀeⱼ leaves only the term i = j."""
     (factor,) = core.terms.values()
@@ -238,7 +275,7 @@ def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -
         atom, around = inner
         world.aliases["swap"] = own
         try:
-            other = opened(world, atom, lambda body: _again(world, index, around(body)))
+            other = opened(world, atom, lambda body: summed_again(world, index, around(body)))
         finally:
             del world.aliases["swap"]
         single = len(other.atoms) == 1 and other.atoms[0].kind == "sum"
@@ -246,7 +283,7 @@ def _in_first_order_seen(world: World, own: Matrix, index: Atom, core: Matrix) -
     return world.aliases.get(("sum", own), own)
 
 
-def _again(world: World, index: Atom, body: Matrix) -> Matrix:
+def summed_again(world: World, index: Atom, body: Matrix) -> Matrix:
     """The sum of a body over the range of the index."""
     low, high = (end.scalar for end in index.arguments)
     return summation(world, low, high, lambda i: substituted(world, body, {index.code: world.lift(i)}, True))

@@ -59,6 +59,7 @@ def _chernoff(world: World, moving: Matrix, threshold: Scalar, noises: list[Nois
         exponent = world.divide(threshold * threshold, _mean(world, square, noises) * 2)
         world.cite(Theorem.CHERNOFF)
         yield exp(world, -exponent) * sides
+        yield exp(world, -exponent) * sides / 2
 
 
 def _of_count(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:
@@ -92,6 +93,7 @@ def _chebyshev(world: World, moving: Matrix, threshold: Scalar, noises: list[Noi
         "The threshold lies $#1$ above the mean, and the variance is $#2$.", world.lift(gap), world.lift(variance)
     )
     yield variance / (gap * gap)
+    yield variance / (variance + gap * gap)  # Cantelli's one-sided form
 
 
 def _markov(world: World, moving: Matrix, threshold: Scalar, noises: list[Noise]) -> Iterator[Scalar]:

@@ -14,12 +14,14 @@ from derive.prove.rules import matrices, matrix_functions
 from derive.prove.rules.definite import is_semidefinite
 from derive.prove.rules.functions import call, pi
 from derive.prove.rules.powers import exp, power, tidied
+from derive.prove.rules.signs import NONNEGATIVE
 from derive.prove.rules.symbols import free_symbol
 from derive.prove.rules.world import Condition, World
 from derive.tree import Expr, Function, NormKind, Operator, Symbol
 lazy from derive.prove.rules.assumptions import replacement
 lazy from derive.prove.rules.binders import bound_value
 lazy from derive.prove.rules.entries import entrywise_operation, structured_value, vector_norm, written_out
+lazy from derive.prove.rules.loewner import is_definite
 
 _DOMAINS = {Function.LOG: "#1 > 0", Function.SQRT: "#1 \\ge 0", Function.FACTORIAL: "#1 \\ge 0"}
 
@@ -62,6 +64,8 @@ class Translator:
         match node:
             case Symbol():
                 return self.values[node] if node in self.values else self._free(node)
+            case tree.Named() if world.abstract and names_a_sum(node) and self.values.keys().isdisjoint(node.free):
+                return self._abstracted(node)
             case tree.Named():
                 return self.value(node.body)
             case tree.Number(value):
@@ -100,6 +104,16 @@ class Translator:
             case tree.Binder() | tree.Average():
                 return bound_value(self, node)
         return structured_value(self, node)
+
+    def _abstracted(self, node: tree.Named) -> Matrix:
+        """An unknown column or semidefinite matrix. What holds for all of them holds for this one."""
+        world, value = self.world, self.value(node.body)
+        if not node.shape.is_column and not (node.shape.is_square and is_definite(world, value, NONNEGATIVE)):
+            return value
+        atom = world.atom("unknown", label=node, shape=node.shape, symmetric=node.shape.is_square)
+        if node.shape.is_square:
+            world.add_traits(atom.letter, tree.Property.POSITIVE_SEMIDEFINITE)
+        return atom.value
 
     def _free(self, symbol: Symbol) -> Matrix:
         world = self.world
@@ -166,6 +180,13 @@ class Translator:
             case Operator.PSEUDOINVERSE:
                 return matrix_functions.pseudoinverse(world, first)
         return entrywise_operation(world, operator, first, self.value(operands[-1]))
+
+
+def names_a_sum(node: Expr) -> bool:
+    """Whether it is a name for a sum of matrices in which no other such name occurs."""
+    if not isinstance(node, tree.Named) or not isinstance(node.body, tree.Sum) or node.shape.is_scalar:
+        return False
+    return not any(isinstance(part, tree.Named) and isinstance(part.body, tree.Sum) for part in tree.walk(node.body))
 
 
 def _square_factors(node: Expr) -> tuple[Expr, ...]:

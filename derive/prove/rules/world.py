@@ -65,6 +65,8 @@ class World(Facts):
         # Nothing may be assumed about a guarded variable, and under the guard None nothing at all.
         self.guards: list[int | None] = []
         self.entrywise = False  # whether small and diagonal matrices are written out in their entries
+        self.by_density = False  # whether probabilities are worked out, and not kept for tail bounds
+        self.abstract = False  # whether defined names for sums are taken as unknowns
         self.obstacle = ""
         self.uses: dict[Hashable, None] = {}
         self.cites: dict[Theorem, None] = {}
