@@ -16,7 +16,7 @@ from derive.refute.sample import Sample
 from derive.refute.sizes import SizeRules, about_counts, implied_rules, is_count, rank_rules
 from derive.refute.styles import FRACTIONS, GENERIC, HANDY, POSITIVE, SMALL, SPECIAL, UNIT, Style
 from derive.refute.survey import Survey
-from derive.tree import Entry, Member, Norm, Power, Relation, Symbol, bare, number, size_symbol
+from derive.tree import Average, Entry, Member, Norm, Power, Relation, Symbol, bare, number, size_symbol
 
 SEED = 20
 ALWAYS_AFFORDABLE = 8
@@ -209,8 +209,9 @@ def _ties(relation: Relation) -> frozenset[Symbol]:
     """The symbols through which it bears on others. Counts do so only where there is nothing else."""
     ties = [symbol for symbol in relation.free if not is_count(symbol)]
     survey = Survey([relation])
-    if survey.costly:
-        ties += [seed for seed in _seeds(survey) if seed != OPAQUE_SEED]
+    if survey.costly and (seeds := [seed for seed in _seeds(survey) if seed != OPAQUE_SEED]):
+        # A stand-in law takes in its symbol's own value, so that value cannot be chosen apart from it.
+        ties += [*seeds, *(symbol for node in survey.nodes if isinstance(node, Average) for symbol in node.over)]
     return frozenset(ties or (relation.free if survey.opaque else ()))
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from derive.document import read_events, snippet, split_chains, vocabulary
 from derive.document.events import Directive, Formula, FormulaError
 from derive.model.source import InputError
+from derive.read import read_text
 
 PIECES = re.findall(
     r"\S+",
@@ -81,10 +82,9 @@ def scan(text):
 
 
 def parse(text):
-    from derive.read import read_text
-
     with suppress(InputError):
         for claim in read_text(text, "fuzz.tex").claims:
+            assert "internal error" not in claim.reading.unreadable, claim.reading.unreadable
             list(claim.alternatives())
 
 

@@ -23,7 +23,7 @@ from derive.document.events import FormulaError
         (r"| ||a|| - ||b|| |", r"| \| a \| - \| b \| |"),
         (r"D(p(x|y) || q)", r"D ( p ( x | y ) \| q )"),
         (r"p(x \left| y \right.) p(\left. x \right| y) p(x \mid y)", r"p ( x | y ) p ( x | y ) p ( x \mid y )"),
-        (r"\left. f \right|_{x}", r"f \rvert _ { x }"),
+        (r"\left. f \right|_{x}", r"[ f ] _ { x }"),
         (r"2 + <x, y>", r"2 + \langle x , y \rangle"),
         (r"a < x, y > b", "a < x , y > b"),
         (r"\bm x \textbf{x} {\bf x} \pmb{\mathbf{x}}", " ".join([r"\mathbf { x }"] * 4)),

@@ -136,7 +136,7 @@ def test_points_outside_the_domain_are_undefined(latex):
         value_of(latex)
 
 
-@pytest.mark.parametrize("latex", [r"9^{9^{9^9}}", r"\sum_{k=1}^{10^9} \frac{1}{k}", r"e^{e^{e^{e^{10}}}}"])
+@pytest.mark.parametrize("latex", [r"9^{9^{9^9}}", r"\sum_{k=1}^{10^9} \frac{\sin k}{k}", r"e^{e^{e^{e^{10}}}}"])
 def test_huge_work_is_refused(latex):
     with pytest.raises(Unsupported):
         value_of(latex)

@@ -1,6 +1,7 @@
 from derive.decide import decide
 from derive.model.results import Options
 from derive.read import read_formula, read_text
+from derive.run.checking import decided
 
 
 def outcome(result):
@@ -8,7 +9,7 @@ def outcome(result):
 
 
 def results_of(transcript):
-    return [decide(claim, Options(fixes=False)) for claim in transcript.claims]
+    return [decided(claim, Options(fixes=False), decide).result for claim in transcript.claims]
 
 
 def formula_outcomes(formula, declarations):

@@ -82,6 +82,8 @@ def _call_has_meaning(passage: Passage, head: Syntax, group: Syntax, whole: Synt
     density = law_parts(whole) is not None and group.marks[:1] in ((";",), ("|",))
     entropy = head.key in ("h", "H") and passage.entry(argument.key).law is not None
     entropy |= all(law_parts(part) is not None for part in group.children) and not is_name(argument)
+    if spelling(head) in vocabulary.CORRELATIONS:  # a text may define it, for variables of which nothing is known
+        return not all(is_variable(part) and not passage.entry(part.key).declared for part in group.children)
     if vocabulary.is_operator(head.core) or head.key in LETTER_FUNCTIONS or average or eigenvalue or density or entropy:
         return True
     if function_key(head) in passage.scope.entries and "|" not in group.marks:

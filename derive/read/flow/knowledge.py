@@ -180,12 +180,13 @@ class Knowledge:
 
     def moment(self, left: Syntax, value: Syntax, independent: bool) -> bool:
         """Takes `E[x] = m` or `Var(x) = S` for a name whose law is not known as what is known of it."""
-        found = _moment_of(left, lambda key: self.scope.entries.get(key, Entry()).law is not None)
+        found = _moment_of(left, self._is_random)
         if found is None:
             return False
         name, order = found
-        whole = self.scope.entries.get(name.children[0].key, Entry()) if index_of(name) else Entry()
-        if name.key not in self.scope.entries and (whole.declared or whole.definition or whole.has_named_law):
+        keys = (name.children[0].key, template_key(name)) if index_of(name) else ()
+        wholes = [self.scope.entries.get(key, Entry()) for key in keys if name.key not in self.scope.entries]
+        if any(whole.declared or whole.definition or whole.has_named_law for whole in wholes):
             return False
         if is_running_index(index_of(name)):
             if any(is_running_index(index_of(node)) for node in value.walk()) or (order > 1 and not independent):
@@ -215,6 +216,9 @@ class Knowledge:
         self.store(name.key, old._replace(law=law))
         self.note_parameters(law)
         return True
+
+    def _is_random(self, name: Syntax) -> bool:
+        return any(self.scope.entries.get(key, Entry()).law for key in self.scope.reachable(name))
 
     def orthonormal(self, left: Syntax, right: Syntax, passing: bool) -> bool:
         """Takes `Q^T Q = I` for a free, undeclared `Q` as what is known of it."""
@@ -346,7 +350,7 @@ def _is_average(syntax: Syntax) -> bool:
     return spelling(syntax.core) in AVERAGES or syntax.core.text == "E"
 
 
-def _moment_of(left: Syntax, has_law: Callable[[str], bool]) -> tuple[Syntax, int] | None:
+def _moment_of(left: Syntax, has_law: Callable[[Syntax], bool]) -> tuple[Syntax, int] | None:
     """The name and 1 for its mean, 2 for its variance, 3 for its raw second moment."""
     head, *rest = left.items
     kind = AVERAGES.get(spelling(head.core)) or (head.core.text == "E" and LETTER_AVERAGES["E"])
@@ -354,7 +358,7 @@ def _moment_of(left: Syntax, has_law: Callable[[str], bool]) -> tuple[Syntax, in
         return None
     # Given only names that have no law, a conditional moment is a moment.
     operand, *given = rest[0].children if rest[0].marks else (rest[0].unwrapped,)
-    if not all(is_name(name) and not has_law(name.key) for name in given):
+    if not all(is_name(name) and not has_law(name) for name in given):
         return None
     if is_name(operand):
         return operand, 1 if kind == "mean" else 2
