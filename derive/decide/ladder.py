@@ -18,6 +18,16 @@ def decide_goal(goal: Goal, options: Options, shrink: bool = True) -> Result:
     return replace(_climb(goal, options, shrink), statement=written, read_as=written)
 
 
+def glance(goal: Goal, options: Options) -> Result:
+    """Only the first exact points and a proof. Its `tested` is a hint that a full climb may pay, and no verdict."""
+    findings = probe(goal, options.digits, shrink=False)
+    if findings.counterexample is not None:
+        return _result(Verdict.REFUTED, "", findings)
+    if findings.trials is None:
+        return _result(Verdict.UNDECIDED, findings.obstacle, findings)
+    return _result(Verdict.PROVED if isinstance(prove(goal), Proof) else Verdict.TESTED, "", findings)
+
+
 def _result(verdict: Verdict, reason: str, findings: Findings, proof: Proof | None = None) -> Result:
     conditions = proof.conditions if proof else findings.conditions if verdict.holds else ()
     trials = findings.trials if verdict.holds else None

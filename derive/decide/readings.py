@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.decide.ladder import NOWHERE, decide_goal
+from derive.decide.ladder import NOWHERE, decide_goal, glance
 from derive.model.claims import Claim, Reading
 from derive.model.results import Options, Result, Verdict
 
@@ -28,29 +28,44 @@ def _decide_reading(reading: Reading, options: Options, shrink: bool) -> Result:
         results.append(decide_goal(goal, options, shrink))
         if results[-1].verdict.fails:
             break
-    return replace(max(results, key=lambda result: _STRONGEST_FIRST.index(result.verdict)), inferred=reading.inferred)
+    return replace(max(results, key=_weakness), inferred=reading.inferred)
+
+
+def _glanced(reading: Reading, options: Options) -> Result:
+    return max((glance(goal, options) for goal in reading.goals), key=_weakness)
+
+
+def _weakness(result: Result) -> int:
+    return _STRONGEST_FIRST.index(result.verdict)
 
 
 def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
     unsettled: list[tuple[Reading, Result]] = []
+    conflict: Result | None = None
     for place, reading in enumerate(claim.alternatives(), 1):
-        if reading.provided and not first.verdict.fails:
+        if reading.provided and (conflict or not first.verdict.fails):
             break
         if reading.fallback and first.verdict.fails and claim.declared and not claim.doubt:
             continue
-        other = _decide_reading(reading, options, shrink=False)
+        # Under a doubt nothing is refuted outright, so a reading is worth a hard search only if it seems to hold.
+        other = _glanced(reading, options) if claim.doubt else None
+        if other is None or (other.verdict.holds and not reading.provided):
+            other = _decide_reading(reading, options, shrink=False)
         if other.verdict.holds:
             if reading.provided:
-                return _undecided(first, f"holds if {reading.provided}", (f"holds if {reading.provided}",))
+                sure = other.verdict is Verdict.PROVED or not claim.doubt
+                words = f"{'holds' if sure else 'it may hold'} if {reading.provided}"
+                return _undecided(first, words, (words,))
             if reading.fallback and first.verdict.fails and not claim.doubt:
-                return _undecided(first, "it agrees with one earlier line and not with another", claim.needs)
+                conflict = _undecided(first, "it agrees with one earlier line and not with another", claim.needs)
+                continue
             return replace(other, reading=place)
         if not other.verdict.fails and not reading.fallback:
             unsettled.append((reading, other))
             if len(unsettled) == MAX_UNDECIDED_READINGS:
                 break
-    if not first.verdict.fails:
-        return replace(first, needs=claim.needs)
+    if conflict or not first.verdict.fails:
+        return conflict or replace(first, needs=claim.needs)
     if claim.doubt:
         why = claim.doubt
     elif unsettled:

@@ -71,6 +71,7 @@ class Claim:
     # The same claim, read in the same scope after edits of the source; None if they destroy it.
     edited: Callable[[Sequence[Edit]], Claim | None] | None = None
     parses: tuple[Any, ...] = ()  # the reader's `Syntax` of each side, for repairs to edit
+    effort: int = 0  # the parts that were read to find its first reading
     id: str = ""  # a script's name for it
     definitions: tuple[Named, ...] = ()  # the functions that it may call, each at its own parameters
 

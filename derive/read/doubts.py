@@ -120,7 +120,8 @@ def _misfit_doubt(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[s
     """Inferred shapes count once the other side, which fits, has borne them out."""
     reader, sides = first.reader, (step.left, step.right)
     if not first.loose:
-        return "", ()
+        unread = bool(reader.obstacles and reader.inferred)
+        return "part of what the document defines was not understood" if unread else "", ()
     alone = [attempt(step._replace(sign="=", left=s, right=s, premises=()), reader.setting, {}) for s in sides]
     borne_out = {name for one in alone if one.reading.goals for name in one.reader.undeclared}
     shapeless = {key for key in first.loose if key not in reader.inferred or reader.inferred[key].sizes is None}

@@ -91,6 +91,10 @@ def membership(space: Syntax) -> Entry | None:
 
 def spelled_out(name: Syntax, body: Syntax) -> Entry | None:
     """`w = (w_1, \\dots, w_n)^\\top` defines nothing, and says what shape `w` has."""
+    if len(body.items) == 2 and vocabulary.spelling(body.items[0]) == "diag" and vocabulary.is_capital(name.key):
+        entries = body.items[1].unwrapped
+        diagonal = spelled_out(Syntax(Kind.NAME, (), name.span, vocabulary.letter_of(name.key).lower()), entries)
+        return diagonal and Entry(diagonal.sizes and diagonal.sizes * 2, "square", Property.DIAGONAL)
     core = body.core
     cells = [cell for row in core.children for cell in (row.children if core.kind is Kind.MATRIX else row.items)]
     if not (core.kind is Kind.MATRIX or core.is_bracket) or not any(cell.kind is Kind.DOTS for cell in cells):

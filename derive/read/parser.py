@@ -168,7 +168,9 @@ class _Parser:
             if text == "_":
                 scripts.insert(0, (Kind.SUB, (self.script(),)))
             elif text == "^":
-                scripts += [(Kind.PRIME, ()) if s.text == "\\prime" else (Kind.SUP, (s,)) for s in self.superscripts()]
+                scripts += [
+                    (Kind.PRIME, ()) if s.text in ("\\prime", "'") else (Kind.SUP, (s,)) for s in self.superscripts()
+                ]
             else:
                 scripts.append((Kind.PRIME if text == "'" else Kind.FACTORIAL, ()))
             if len(scripts) > MAX_NESTING:

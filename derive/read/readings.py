@@ -8,12 +8,13 @@ from derive.document.events import FormulaError
 from derive.model.claims import Goal, Reading, Variable
 from derive.read.facts import as_call, is_variable
 from derive.read.meaning.calls import ORDER_OF
-from derive.read.meaning.chance import events, law_parts, law_value, split_conditions
+from derive.read.meaning.chance import events, is_density, law_parts, law_value, split_conditions
 from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.sizes import Firmness, is_unknown
 from derive.read.scope import Entry, keys_in
-from derive.read.syntax import Kind, Syntax
+from derive.read.syntax import Kind, Syntax, run
+from derive.read.usage import density_points
 from derive.read.vocabulary import SIGNS, is_constant_word, needs_square
 from derive.tree import (
     LOEWNER_ORDERS,
@@ -44,7 +45,7 @@ lazy from derive.printing import declaration
 
 SIZE_LETTERS = "npdmkNDKMqr"
 _AVERAGE = re.compile(
-    r"^(?:[EPHh]|\\math(?:bb|bf|cal)\{[EVPH]\}|\\Pr|\\langle|\\mathrm\{(?i:var|cov|pr|prob|kl)\}|D_.*KL.*)(?:_.*)?$"
+    r"^(?:[EPHh]|\\math(?:bb|bf|cal)\{[EVPH]\}|\\Pr|\\langle|\\mathrm\{(?i:var|cov|corr?|pr|prob|kl)\}|D_.*KL.*)(?:_.*)?$"
 )
 _LOEWNER = dict(zip(ORDERS, LOEWNER_ORDERS, strict=True))
 
@@ -206,7 +207,12 @@ def _up_to_constant(reader: Reader, relation: Relation, step: Step) -> Relation:
     """The ratio or difference of the sides is the same at any two values of the variables."""
     calls = (as_call(Syntax(Kind.RUN, items[-2:], step.head.span)) for items in [step.head.items] if len(items) > 1)
     called = next(filter(None, calls), None)
-    names = [*split_conditions(called[1])[0]] if called else [*filter(None, [reader.setting.variable])]
+    if called and not is_density(run(called)):
+        names = [*split_conditions(called[1])[0]]
+    else:
+        written = reader.scope.reachable(step.left, step.right)
+        usual = (*density_points(step.head), reader.setting.variable, *reader.usage.points)
+        names = [name for name in usual if name is not None and name.key in written][:1]
     if len(names) > 1:
         way = reader.choose(
             "varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed", weak=True

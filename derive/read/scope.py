@@ -83,6 +83,10 @@ class Scope:
         scope.meanings = self.meanings
         return scope
 
+    def parameters(self) -> set[str]:
+        """The keys that the stated laws mention."""
+        return self.reachable(*(entry.law for entry in self.entries.values() if entry.law))
+
     def reachable(self, *expressions: Syntax, through_premises: bool = True, through_sizes: bool = True) -> set[str]:
         """The keys that the expressions mention, directly or through definitions."""
         found: set[str] = set()

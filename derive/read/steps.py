@@ -14,6 +14,7 @@ from derive.read.meaning.interpreter import Setting
 from derive.read.readings import Attempt, Step, attempt
 from derive.read.scope import keys_in
 from derive.read.syntax import Syntax
+from derive.read.vocabulary import plain
 from derive.tree import Average, walk
 lazy from derive.read.doubts import computes, doubt_of
 lazy from derive.read.provisos import with_provisos
@@ -99,7 +100,7 @@ def claim_of(pending: Pending) -> Claim:
     for name in (name for name in names if name not in first.reader.size_letters and not doubt):
         if not pending.vague.isdisjoint([name, name + "_{#1}", name + "^{(#1)}"]):
             doubt = f"the text says more of {name} than was understood"
-    if (first.loose or first.reader.looked_ahead) and not doubt:
+    if (first.loose or first.reader.looked_ahead or first.reader.obstacles) and not doubt:
         doubt, names = doubt_of(first, readings.step, pending.later or readings.step is not pending.step)
     return replace(
         base,
@@ -109,6 +110,7 @@ def claim_of(pending: Pending) -> Claim:
         derives=bool(first.loose) and _derives(pending, first),
         declared=not first.loose,
         needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt else (),
+        effort=readings.effort,
         edited=lambda edits: _edited(pending, edits),
         definitions=tuple(map(first.reader.sizes.fit, first.reader.functions.values())) if first.reading.goals else (),
     )
@@ -154,6 +156,7 @@ class _Readings:
         self.pending, self.step = pending, pending.step
         self.setting = pending.setting._replace(dormant=self._dormant())
         self.usual = self.first = attempt(self.step, self.setting, {})
+        self.effort = self.usual.reader.nodes
         self._made = self._new_attempts()
         if not self.usual.reading.goals and self.usual.reader.ambiguities:
             fitting = (other for other in self._attempts() if other.reading.goals and not self._proviso(other))
@@ -190,13 +193,18 @@ class _Readings:
         ]
         singles = list(departures)
         for topic, way in singles[:MAX_READINGS]:
-            yield (other := attempt(self.step, self.setting, {topic: way}))
+            yield (other := self._counted({topic: way}))
             if other.reading.goals or not self.usual.reading.goals:
                 found = [(t, w) for t, a in other.reader.ambiguities.items() for w in range(1, len(a.options))]
                 departures += [departure for departure in found if departure not in departures]
         pairs = (dict(pair) for pair in combinations(departures, 2) if pair[0] in singles and pair[0][0] != pair[1][0])
         for choices in islice(pairs, max(0, MAX_READINGS - len(singles))):
-            yield attempt(self.step, self.setting, choices)
+            yield self._counted(choices)
+
+    def _counted(self, choices: Mapping[str, int]) -> Attempt:
+        other = attempt(self.step, self.setting, choices)
+        self.effort += other.reader.nodes
+        return other
 
     def _departures(self, other: Attempt) -> Mapping[str, int]:
         return {topic: way for topic, way in other.reader.choices.items() if way and topic in other.reader.ambiguities}
@@ -260,7 +268,8 @@ class _Readings:
         reached = self.setting.scope.reachable(self.step.left, self.step.right, *self.step.premises)
         own = {self.step.left.key, self.step.right.key, self.step.head.key} - {"0"}
         others = (fact for fact in self.pending.nearby() if own.isdisjoint(side.key for side in fact.relation.children))
-        related = [fact for fact in others if not self.first.loose.isdisjoint(set(keys_in(fact.relation)) & reached)]
+        shared = set(map(plain, self.first.loose)) & set(map(plain, reached))
+        related = [fact for fact in others if not shared.isdisjoint(map(plain, keys_in(fact.relation)))]
         if not any(isinstance(node, Average) for goal in self.first.reading.goals for node in walk(goal.relation)):
             related = [fact for fact in related if not fact.of_moments]
         usable = []

@@ -1,7 +1,8 @@
 """What the way a section uses its letters says of those that nobody declared."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from derive.read import vocabulary
@@ -28,6 +29,17 @@ def gram_of(first: Syntax, second: Syntax) -> Syntax | None:
     return None
 
 
+def density_points(syntax: Syntax) -> Iterator[Syntax]:
+    """The `x` of each `N(x; m, V)`."""
+    for head, group in (pair for node in syntax.walk() for pair in pairwise(node.items)):
+        if (
+            spelling(head.core) in vocabulary.LAWS
+            and group.marks[:1] in ((";",), ("|",))
+            and is_name(group.children[0])
+        ):
+            yield group.children[0]
+
+
 def is_bracketed_mean(syntax: Syntax) -> bool:
     return syntax.text == "\\langle" and not syntax.marks
 
@@ -45,6 +57,7 @@ class Usage:
         self.scalars: set[str] = set()
         self.sizes: set[str] = set()
         self.indices: set[str] = set()  # written beside i, j or k in a subscript
+        self.functions: set[str] = set()
         self.integrated: set[str] = set()
         self.values: Counter[str] = Counter()  # used with no bracket after it
         self.families: set[str] = set()  # summed over
@@ -66,13 +79,20 @@ class Usage:
             for node in nodes:
                 self._note_bound_letters(node)
             self.tall -= self._square
+            for function in self.functions:
+                del self.values[function]
             for names in sorted(self._averaged, key=len):
                 if not any(name in self.random or name.upper() in self.random for name in names):
-                    self.random |= names - self._outside
+                    noise = {name for name in names if vocabulary.letter_of(name) in ("\\epsilon", "\\varepsilon")}
+                    self.random |= names - self._outside or noise
             for member in [node for node in nodes if node.key in self.random and index_of(node) is not None]:
                 if template_key(member) in self.families:
                     self.random |= {template_key(member), member.children[0].key}
         return self
+
+    @cached_property
+    def points(self) -> list[Syntax]:
+        return [point for expression in self.expressions for point in density_points(expression)]
 
     def first_use(self, key: str) -> Syntax | None:
         if not self._first_uses:
@@ -90,6 +110,9 @@ class Usage:
     def _visit(self, syntax: Syntax, indices: frozenset[str], averaged: bool, called: bool = False) -> None:
         if is_name(syntax):
             self._visit_name(syntax, indices, averaged, called)
+            return
+        if syntax.marks == (":",) and not syntax.text and is_name(syntax.children[0]):  # as in f: X -> Y
+            self.functions.add(syntax.children[0].key)
             return
         self._note_operands(syntax)
         if syntax.kind is Kind.RELATION and syntax.text == "\\sim" and is_name(syntax.children[0]):
@@ -115,6 +138,8 @@ class Usage:
     def _visit_name(self, name: Syntax, indices: frozenset[str], averaged: bool, called: bool) -> None:
         if not called:
             self.values[name.key] += 1
+        if spelling(name.core) in vocabulary.BINDERS:
+            self.values.update(bound.key for bound in bound_names(name))
         if not averaged:
             self._outside.add(name.key)
         if (index := index_of(name)) is not None:

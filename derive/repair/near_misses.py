@@ -6,6 +6,7 @@ from derive.decide import decide
 from derive.model.claims import Claim
 from derive.model.results import Options, Result
 from derive.repair.search import one_symbol_repairs
+from derive.tree import Opaque, walk
 
 
 def confirmed(claim: Claim, result: Result, options: Options) -> Result:
@@ -13,6 +14,12 @@ def confirmed(claim: Claim, result: Result, options: Options) -> Result:
     if claim.edited is None or not claim.parses:
         return result
     for fix in one_symbol_repairs(claim, options):
-        if (mended := claim.edited(fix.edits)) is not None and mended.derives:
+        mended = claim.edited(fix.edits)
+        if mended is not None and mended.derives and not _has_unknown_term(mended):
             return decide(replace(claim, doubt="", alternatives=tuple), options)
     return result
+
+
+def _has_unknown_term(claim: Claim) -> bool:
+    """Such a term takes any shape, and so lets an edit fit by chance."""
+    return any(isinstance(node, Opaque) for goal in claim.reading.goals for node in walk(goal.relation))

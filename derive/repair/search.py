@@ -25,6 +25,7 @@ MAX_FIXES = 3
 STEPS = 100_000
 STEPS_FOR_ANOTHER_READING = 20_000
 STEPS_TO_REWRITE = 10
+STEPS_FOR_A_PART = 2
 LADDERS = 8
 OTHER_READINGS = 2
 TIGHTEST_OF = 12
@@ -194,6 +195,7 @@ class _Search:
             return None
         self.budget.steps -= self.around.reading_steps
         edited = claim.edited(ordered)
+        self.budget.steps -= STEPS_FOR_A_PART * edited.effort if edited else 0
         return None if edited is None or _is_copy(edited) else edited
 
     def screen_for(self, goal: Goal) -> Screen:

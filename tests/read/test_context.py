@@ -69,6 +69,34 @@ BLOCKS = (
             r"\frac{d \ell(\lambda)}{d \lambda} = X / \lambda - 1",
             r"\frac{d \ell(\lambda)}{d \lambda} = X / \lambda + 1",
         ),
+        (NORMAL, r"h(X) = -E[\ln p(x)]", r"h(X) = E[\ln p(x)]"),
+        (NORMAL, r"s = E(a X) + E(\mu) = a E(X) + \mu", r"s = E(a X) + E(\mu) = a E(X) - \mu"),
+        (
+            "",
+            r"-\log N(x | m, s^2) = \frac{(x - m)^2}{2 s^2} + \text{const} = \frac{x^2 - 2 x m}{2 s^2} + \text{const}",
+            r"-\log N(x | m, s^2) = \frac{(x - m)^2}{2 s^2} + \text{const} = \frac{x^2 - x m}{2 s^2} + \text{const}",
+        ),
+        ("", r"s = (X^{'} X)^{'} = X' X", r"s = (X^{'} X)^{'} = 2 X' X"),
+        (
+            r"Put $\Lambda = \mathrm{diag}(\lambda_1, \dots, \lambda_n)$. ",
+            r"s = \det \Lambda = \prod_{i=1}^n \lambda_i",
+            r"s = \det \Lambda = \sum_{i=1}^n \lambda_i",
+        ),
+        (
+            r"Let $z \sim N(0, I_n)$. ",
+            r"E[z] = \begin{pmatrix} 0 \\ \vdots \\ 0 \end{pmatrix}",
+            r"E[z] = \begin{pmatrix} 1 \\ \vdots \\ 1 \end{pmatrix}",
+        ),
+        (
+            "",
+            r"s = \prod_{i=1}^n (c y_i) \, b = c^n \prod_{i=1}^n (y_i) \, b",
+            r"s = \prod_{i=1}^n (c y_i) \, b = c \prod_{i=1}^n (y_i) \, b",
+        ),
+        (
+            r"Let $s(b) = \|y - X b\|^2$ and $\hat{b} = \arg\min s(b)$. ",
+            r"X^T X \hat{b} = X^T y",
+            r"v = X^T X \hat{b} = 2 X^T y",
+        ),
         (NORMAL, r"Corr(X, 2X + 1) = 1", r"Corr(X, 1 - X) = 1"),
         ("", r"s = (a + b)^2 = \dots = a^2 + 2ab + b^2", r"s = (a + b)^2 = \dots = a^2 + ab + b^2"),
     ],
@@ -116,6 +144,7 @@ def test_a_description_does_not_revive_an_old_definition():
         r"$$y = f(x) = w^T x + b$$ If we append a one to $x$, then $$y = f(x) = w^T x$$",
         r"In the model $y = x' \beta + e$ we need $$E[x x'] = 0$$",
         r"Take $$f(x, y) = x^2 + y^2 + 2xy$$ Compare $$f(x, y) = x^2 - y^2 + 2xy$$",
+        r"Let $f(t) = |t|$. The case $t < 0$ is next. Then $$\frac{d}{dt} f(t) = -1$$",
         r"Let $W$ be a symmetric matrix. $$V^{-1} = W^T W \Leftrightarrow W = V^{-1/2}$$",
     ],
 )
@@ -151,3 +180,8 @@ def test_a_fix_of_a_left_side_does_not_resume_the_old_chain():
     claim = page(text).claims[1]
     edited = claim.edited([Edit(claim.left[0], claim.left[0], "2")])
     assert not any(reading.fallback for reading in edited.alternatives())
+
+
+def test_a_later_condition_does_not_replace_the_one_that_a_claim_stands_under():
+    text = r"If $t > c$, then $\lim_{x \to \infty} e^{x (t - c)} = \infty$, and so it diverges for $t \ge c$."
+    assert page_outcomes(text) == ["holds"]

@@ -132,7 +132,7 @@ def definition_role(passage: Passage, spot: Spot) -> Role | None:
         return None
     if target.key.endswith("()"):
         passage.variable = target.parameters[0]
-        right = _body_with_parameters(passage, spot, target) or right
+        right = (_body_with_parameters(passage, spot, target) if left is spot.left else None) or right
     if spot.cue is not Cue.CONDITION:
         _note_density(passage, left, right)
     return _bind(passage, spot, target, right)

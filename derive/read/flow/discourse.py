@@ -102,6 +102,10 @@ class Discourse:
         read: dict[int, tuple[list[Pending | Claim], list[Statement]]] = {}
         # What "where", "with" and "if" introduce also governs the formulas before it in the sentence.
         backwards = [cue in (Cue.ASIDE, Cue.CONDITION) and not self.skipping for cue in found]
+        for place, cue in enumerate(found):
+            # In "if A, then B, and so C for D", the last condition is no longer about B.
+            if cue is Cue.CONDITION and cue in found[:place] and found[place - 1] is not cue:
+                backwards[place] = False
         for place in sorted(range(len(found)), key=lambda place: not backwards[place]):
             roles.claims, roles.context = [], []
             unread = self._formula(sentence.formulas[place], found[place])

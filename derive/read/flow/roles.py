@@ -150,9 +150,10 @@ class Roles:
             goes_on = role is None and bool(previous) and len(spot.chain.links) == 1 and self._is_loose(spot)
             if role is Role.EQUATION or goes_on or (part.opens and role is not Role.DEFINITION):
                 self.equation = (spot.relation,)
-            lasting = role is Role.PREMISE and spot.cue is Cue.ASSUMPTION
-            if lasting or role is Role.EQUATION or (role is None and not only_computes(self.passage, spot)):
-                given = not lasting and is_given(self.passage, spot)
+            # A case or an assumption may be meant to last longer than it is taken to.
+            supposed = role is Role.PREMISE and (spot.cue is Cue.ASSUMPTION or spot.sign != "=")
+            if supposed or role is Role.EQUATION or (role is None and not only_computes(self.passage, spot)):
+                given = not supposed and is_given(self.passage, spot)
                 self.standalone.append(Fact(spot.relation, given, has_average(spot.left)))
             if role is not Role.DEFINITION:
                 note_family_condition(self.passage, spot)
@@ -204,6 +205,12 @@ class Roles:
         denied = "the text may not assert it" if spot.cue is Cue.DENIAL else ""
         names_twice = spot.position == 1 and is_name(spot.head)  # as y = f(x) = ... does
         anew = redefinition_doubt(passage, spot) if opening or names_twice else ""
+        if (
+            premises
+            and passage.entry(spot.left.key).definition
+            and spot.left.key not in passage.scope.reachable(*premises)
+        ):
+            anew = "" if passage.entry(spot.left.key).declared else f"it may define {spot.left.key} anew"
         pending = Pending(
             origin=spot.origin,
             link=spot.link,

@@ -196,6 +196,8 @@ def _limit(ctx: Interpreter, head: Syntax, body: Syntax) -> Expr:
 
 def _optimum(ctx: Interpreter, head: Syntax, body: Syntax) -> Expr:
     script = head.script(Kind.SUB)
+    if script is None and (function := _defined_call(ctx, body)) is not None and len(function[2]) == 1:
+        script = function[2][0]
     if script is None:
         raise NotUnderstood(f"{head.key} does not name its variable", head.span)
     name, domain, shape, on_sphere = script, None, None, False

@@ -144,7 +144,7 @@ def _of_law(ctx: Interpreter, syntax: Syntax) -> Expr | None:
         point = ctx.shaped(ctx.value(found[1]), found[0].shape)
         law = ctx.sizes.fit(found[0])
         if not group.marks:
-            if law.kind is not LawKind.NORMAL:
+            if law.kind is not LawKind.NORMAL and not (isinstance(point, Symbol) and point.law == law):
                 raise NotUnderstood(f"whether {found[1].key} lies in the support of its law is not known", syntax.span)
             return Named(f"{head.key}(#1)", (point,), densities.density(law, point))
         marks = ", ".join(f"#{place}" for place in range(2, len(law.parameters) + 2))

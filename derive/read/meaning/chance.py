@@ -81,6 +81,8 @@ def law_of_density(ctx: Interpreter, call: Syntax) -> tuple[Law, Syntax] | None:
         law: Expr | None = law_value(ctx, call)
     else:
         name = head.script(Kind.SUB) if head.core.key in ("f", "p") and not group.marks else None
+        if head.key == "p" and not group.marks and ctx.averaging and len(point.key) == 1:
+            name = Syntax(Kind.NAME, (), point.span, point.key.upper())
         unsaid = name is not None and defined is None and not ctx.knows(function_key(head))
         entry = ctx.entry(name.key) if name is not None and unsaid else None
         value = ctx.value(name) if name is not None and entry is not None and not entry.others else None
@@ -181,10 +183,10 @@ def _is_constant(ctx: Interpreter, operands: Sequence[Expr], conditions: Sequenc
     """Whether all its names are given, or are parameters of a law or coefficients of a model."""
     entries = ctx.scope.entries.values()
     models = [entry.definition.body for entry in entries if entry.definition and is_model_body(entry.definition)]
-    fixed = ctx.scope.reachable(*conditions, *(entry.law for entry in entries if entry.law))
+    fixed = ctx.scope.reachable(*conditions)
     fixed |= {key for key in ctx.scope.reachable(*(model.children[0] for model in models)) if letter_of(key) in GREEK}
     names = {symbol.name for operand in operands for symbol in operand.free} & ctx.undeclared
-    return not ctx.obstacles and names <= fixed - ctx.usage.random
+    return not ctx.obstacles and names <= (fixed - ctx.usage.random) | ctx.scope.parameters()
 
 
 def _operands(ctx: Interpreter, kind: str, written: Sequence[Syntax]) -> list[Expr]:

@@ -7,10 +7,12 @@ from derive.read.meaning.indices import index_symbol
 from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.sizes import Firmness
 from derive.read.syntax import Kind, Syntax, cover
-from derive.tree import ONE, Blocks, Expr, Filled, Number, Stack, Transpose
+from derive.tree import ONE, Blocks, Expr, Filled, Identity, Number, Shape, Stack, Transpose
 
 
 def matrix_value(ctx: Interpreter, rows: Sequence[Syntax]) -> Expr:
+    if (constant := _filled_by_dots(ctx, rows)) is not None:
+        return constant
     if any(map(is_dots, rows)):
         return _stacked(ctx, rows, "\\imath", across=False)
     if any(is_dots(cell) for row in rows for cell in row.children):
@@ -18,6 +20,21 @@ def matrix_value(ctx: Interpreter, rows: Sequence[Syntax]) -> Expr:
     if len({len(row.children) for row in rows}) > 1 or any(not cell.key for row in rows for cell in row.children):
         raise NotUnderstood("some entries of the matrix are left out", cover(rows[0], rows[-1]))
     return _blocks(ctx, [[ctx.value(cell) for cell in row.children] for row in rows])
+
+
+def _filled_by_dots(ctx: Interpreter, rows: Sequence[Syntax]) -> Expr | None:
+    """Zeros, ones or an identity, of a size that the dots leave open."""
+    cells = {(i, j): cell for i, row in enumerate(rows) for j, cell in enumerate(row.children)}
+    written = {place: cell.key for place, cell in cells.items() if cell.key and not is_dots(cell)}
+    if not any(map(is_dots, cells.values())) or len(written) < 2 or not set(written.values()) <= {"0", "1"}:
+        return None
+    height, width = len(rows), len(rows[0].children)
+    size = ctx.sizes.new(Firmness.IMPLIED)
+    if height == width and all((key == "1") == (i == j) for (i, j), key in written.items()):
+        return Identity(size)
+    if len(set(written.values())) > 1 or min(height, width) > 1:
+        return None
+    return Filled(int(next(iter(written.values()))), Shape(size, ONE) if width == 1 else Shape(ONE, size))
 
 
 def tuple_value(ctx: Interpreter, group: Syntax) -> Expr:

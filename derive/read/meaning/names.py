@@ -127,7 +127,7 @@ def _lawless(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | No
 def shaped_law(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | None]:
     if entry.law is None or entry.law.text == LawKind.ANY:
         shape = shape_of(ctx, key, entry)
-        random = entry.law is not None or (not entry.declared and key in ctx.usage.random)
+        random = entry.law is not None or (not entry.declared and _seems_random(ctx, key))
         return shape, Law(LawKind.ANY, (Filled(0, shape),)) if random else None
     with ctx.inside(ctx.root), ctx.unfold(key):
         law = ctx.value(Syntax(Kind.LAW, (entry.law,), entry.law.span, "of"))
@@ -137,6 +137,11 @@ def shaped_law(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | 
             raise ShapeError(f"{key} is {shape} and its law is {ctx.fit(law).shape}")
     law = ctx.fit(law)
     return law.shape, law
+
+
+def _seems_random(ctx: Interpreter, key: str) -> bool:
+    """Whether it is averaged somewhere. So is a parameter of a law, in a step such as `E(\\mu) = \\mu`."""
+    return key in ctx.usage.random and key not in ctx.scope.parameters()
 
 
 def shape_of(ctx: Interpreter, key: str, entry: Entry) -> Shape:

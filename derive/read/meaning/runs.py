@@ -77,7 +77,7 @@ def _next_factor(ctx: Interpreter, head: Syntax, rest: list[Syntax]) -> tuple[Sy
     if word == "int":
         return _integral(head, rest)
     if word in BINDERS and (head.script(Kind.SUB) is not None or not following.core.marks):
-        return _binder(head, rest)
+        return _binder(ctx, head, rest)
     if word in ("nabla", "partial"):
         return _derivative(ctx, head, rest)
     average = average_kind(ctx, head, following)
@@ -157,7 +157,7 @@ def _derivative(ctx: Interpreter, head: Syntax, rest: list[Syntax]) -> tuple[Syn
     return applied(head, operand), after
 
 
-def _binder(head: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
+def _binder(ctx: Interpreter, head: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
     keys = {name.key for name in bound_names(head)}
     end = len(rest)
     for place in range(1, len(rest)):
@@ -167,6 +167,11 @@ def _binder(head: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
             if not inner and not vocabulary.is_operator(rest[place - 1].core) and not mentions(run(rest[place:]), keys):
                 end = place
                 break
+    if spelling(head.core) == "prod" and keys:
+        last = max((place for place, item in enumerate(rest[:end], 1) if mentions(item, keys)), default=end)
+        closed = rest[last - 1].is_bracket or rest[last - 1].kind is Kind.FRACTION
+        if last < end and closed and ctx.choose("reach of products", "", "a product ends with its last indexed factor"):
+            end = last
     return applied(head, bracketed(run(rest[:end]), "{")), rest[end:]
 
 

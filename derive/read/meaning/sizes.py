@@ -37,6 +37,8 @@ class Unknowns:
         self.values: dict[str, Size] = {}
         self.partitions: list[list[Size]] = []  # of block matrices: two that must fit are cut alike
         self.factorings: list[list[Size]] = []  # of Kronecker products: likewise, factor by factor
+        self._fitted: dict[int, tuple[Expr, Expr]] = {}
+        self._fitted_with = 0  # how many sizes were known then
 
     def new(self, firmness: Firmness) -> Size:
         letter = f"?{len(self.firmness)}"
@@ -44,8 +46,10 @@ class Unknowns:
         return Size.of(letter)
 
     def resolve(self, size: Size) -> Size:
-        if not self.values or not any(letter in self.values for letter in size.letters):
+        if self.values.keys().isdisjoint(size.letters):
             return size
+        if (letter := size.letter) is not None:
+            return self.resolve(self.values[letter])
         result = Size.of(0)
         for monomial, coefficient in size.terms:
             term = Size.of(coefficient)
@@ -102,27 +106,27 @@ class Unknowns:
         """The expression with all sizes found so far filled in."""
         if not self.values:
             return expression
-        done: dict[int, Expr] = {}
+        if self._fitted_with != len(self.values):
+            self._fitted, self._fitted_with = {}, len(self.values)
+        return cast(E, self._visit(expression))
 
-        def visit(part: Any) -> Any:
-            if isinstance(part, Expr):
-                if not any(symbol.name in self.values for symbol in part.free):
-                    return part
-                if id(part) not in done:
-                    done[id(part)] = rebuild(part)
-                return done[id(part)]
-            if isinstance(part, Size):
-                return self.resolve(part)
-            if isinstance(part, Shape):
-                return Shape(*map(self.resolve, part))
-            return tuple(map(visit, part)) if type(part) is tuple else part
+    def _visit(self, part: Any) -> Any:
+        if isinstance(part, Expr):
+            if self.values.keys().isdisjoint([symbol.name for symbol in part.free]):
+                return part
+            if id(part) not in self._fitted:
+                self._fitted[id(part)] = part, self._rebuilt(part)  # it is kept, so that its id stays its own
+            return self._fitted[id(part)][1]
+        if isinstance(part, Size):
+            return self.resolve(part)
+        if isinstance(part, Shape):
+            return Shape(*map(self.resolve, part))
+        return tuple(map(self._visit, part)) if type(part) is tuple else part
 
-        def rebuild(old: Expr) -> Expr:
-            if isinstance(old, Symbol) and old.name in self.values and old == size_symbol(old.name):
-                return size_expression(self.resolve(Size.of(old.name)))
-            new = type(old)(*visit(old.parts), span=old.span)
-            if isinstance(new, Symbol) and new.shape == SCALAR:
-                return replace(new, properties=scalar_properties(new.properties))
-            return number(new.value).at_span(new.span) if isinstance(new, Filled) and new.shape == SCALAR else new
-
-        return cast(E, visit(expression))
+    def _rebuilt(self, old: Expr) -> Expr:
+        if isinstance(old, Symbol) and old.name in self.values and old == size_symbol(old.name):
+            return size_expression(self.resolve(Size.of(old.name)))
+        new = type(old)(*map(self._visit, old.parts), span=old.span)
+        if isinstance(new, Symbol) and new.shape == SCALAR:
+            return replace(new, properties=scalar_properties(new.properties))
+        return number(new.value).at_span(new.span) if isinstance(new, Filled) and new.shape == SCALAR else new
