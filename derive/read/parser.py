@@ -282,6 +282,11 @@ class _Parser:
         if self.texts[last] in BRACKETS and vocabulary.BARE_WORDS.match(letters := "".join(self.texts[first:last])):
             self.at = last
             return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{letters}}}")
+        word = vocabulary.BARE_OPERATORS.match("".join(self.texts[first:last]))
+        after = self.texts[first + len(word[0])] if word else ""
+        if word and (after.isupper() or after in GREEK or after in FONTS or after in ACCENTS):
+            self.at += len(word[0])
+            return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{word[0]}}}")
         token = self.take()
         if token.text in ("\\arg", "arg") and (direction := self.tokens[self.at].text.lstrip("\\")) in ("min", "max"):
             self.take()

@@ -78,6 +78,7 @@ LAWS = {
 BARE_WORDS = re.compile(
     r"(?:[Vv]ar|[Cc]ov|[Cc]orr|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|Gamma|Beta|Poisson)$"
 )
+BARE_OPERATORS = re.compile(r"[Tt]r|det|log")  # and these also before a capital or a Greek letter
 NOISE_LETTERS = frozenset(["\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"])
 CONSTANT_WORDS = frozenset(["const", "const.", "constant", "cst"])
 

@@ -76,6 +76,7 @@ BLOCKS = (
             r"-\log N(x | m, s^2) = \frac{(x - m)^2}{2 s^2} + \text{const} = \frac{x^2 - 2 x m}{2 s^2} + \text{const}",
             r"-\log N(x | m, s^2) = \frac{(x - m)^2}{2 s^2} + \text{const} = \frac{x^2 - x m}{2 s^2} + \text{const}",
         ),
+        ("", r"s = Tr X'AX = tr AXX'", r"s = Tr X'AX = 2 tr AXX'"),
         ("", r"s = (X^{'} X)^{'} = X' X", r"s = (X^{'} X)^{'} = 2 X' X"),
         (
             r"Put $\Lambda = \mathrm{diag}(\lambda_1, \dots, \lambda_n)$. ",

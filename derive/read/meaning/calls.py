@@ -84,7 +84,7 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
     if script is not None:
         return None
     if word in CORRELATIONS and group.marks == (",",):
-        return _correlation(ctx, head, group)
+        return _correlation(ctx, group)
     if word in OPERATORS:
         return _operation(ctx, OPERATORS[word], group)
     if head.key == "B" and group.marks == (",",):
@@ -102,13 +102,13 @@ def _built_in(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr | None:
     return Quotient(number(1), result) if word in RECIPROCALS else result
 
 
-def _correlation(ctx: Interpreter, head: Syntax, group: Syntax) -> Expr:
+def _correlation(ctx: Interpreter, group: Syntax) -> Expr:
     first, second = group.children
     pairs = (group.with_children(*pair) for pair in ((first, second), (first, first), (second, second)))
     joint, *spreads = (ctx.shaped(average(ctx, "covariance", None, pair), SCALAR) for pair in pairs)
     if joint.shape != SCALAR:
         raise NotUnderstood("a correlation of vectors is not understood", group.span)
-    return Named(call_key(head, group), (), Quotient(joint, multiply(*(Call(Function.SQRT, (s,)) for s in spreads))))
+    return Quotient(joint, multiply(*(Call(Function.SQRT, (spread,)) for spread in spreads)))
 
 
 def _operation(ctx: Interpreter, operator: Operator, group: Syntax) -> Expr:
