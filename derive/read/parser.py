@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from derive.document.events import FormulaError, Token
 from derive.read import vocabulary
 from derive.read.reach import widen_binders
-from derive.read.syntax import BRACKETS, CLOSERS, Kind, Syntax, bracketed, cover, glued, relation, run, total
+from derive.read.syntax import BARE, BRACKETS, CLOSERS, Kind, Syntax, bracketed, cover, glued, relation, run, total
 from derive.read.vocabulary import ACCENTS, FONTS, GREEK, INFIXES, RELATIONS
 
 MAX_NESTING = 40
@@ -281,12 +281,12 @@ class _Parser:
                 break
         if self.texts[last] in BRACKETS and vocabulary.BARE_WORDS.match(letters := "".join(self.texts[first:last])):
             self.at = last
-            return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{letters}}}")
+            return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{letters}}}", (BARE,))
         word = vocabulary.BARE_OPERATORS.match("".join(self.texts[first:last]))
         after = self.texts[first + len(word[0])] if word else ""
         if word and (after.isupper() or after in GREEK or after in FONTS or after in ACCENTS):
             self.at += len(word[0])
-            return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{word[0]}}}")
+            return Syntax(Kind.NAME, (), self.span_from(first), f"\\mathrm{{{word[0]}}}", (BARE,))
         token = self.take()
         if token.text in ("\\arg", "arg") and (direction := self.tokens[self.at].text.lstrip("\\")) in ("min", "max"):
             self.take()

@@ -83,6 +83,10 @@ class Scope:
         scope.meanings = self.meanings
         return scope
 
+    @property
+    def has_declarations(self) -> bool:
+        return any(entry.declared for entry in self.entries.values())
+
     def parameters(self) -> set[str]:
         """The keys that the stated laws mention."""
         return self.reachable(*(entry.law for entry in self.entries.values() if entry.law))

@@ -45,6 +45,7 @@ CLOSERS = {
     "": "",
 }
 BRACKETS = ("(", "[", "\\{")
+BARE = "bare"  # marks a word written in plain letters, which may be their product
 POSTFIX = (Kind.SUB, Kind.SUP, Kind.PRIME, Kind.FACTORIAL)
 _ONE_TOKEN = re.compile(r".|\\[a-zA-Z]+")
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")

@@ -70,6 +70,11 @@ TWINS = [
     (r"2 s + a = b \Leftrightarrow s = (b - a)/2", r"2 s + a = b \Leftrightarrow s = (b + a)/2"),
     (r"2 s = 4 \Rightarrow s^2 = 4", r"2 s = 4 \Leftrightarrow s^2 = 4"),
     (r"s^2 = 4 \Leftarrow 2 s = 4", r"s^2 = 4 \Rightarrow s = 2"),
+    (r"\int_a^b \frac{dt}{t} = \ln t \big|_a^b", r"\int_a^b \frac{dt}{t} = \ln t \big|_b^a"),
+    (r"\max_{\|v\| = 1} v^T S v = \lambda_{\max}(S)", r"\min_{v^T v = 1} v^T S v = \lambda_{\max}(S)"),
+    (r"\max_{w \ne 0} \frac{\|X w\|}{\|w\|} = \|X\|_2", r"\max_{\|w\|_2 = 1} \|X w\|^2 = \|X\|_2"),
+    (r"\prod_{i=1}^n (u_i) a = a^n \prod_{i=1}^n u_i", r"\prod_{i=1}^n (u_i) a = a \prod_{i=1}^n u_i"),
+    (r"\psi'(a) = \psi'(a + 1) + 1/a^2", r"\psi'(a) = \psi'(a + 1) - 1/a^2"),
     (r"d = \operatorname{tr}(X (X^T X)^{-1} X^T)", r"n = \operatorname{tr}(X (X^T X)^{-1} X^T)"),
 ]
 
@@ -124,3 +129,9 @@ def test_an_expectation_binds_a_fresh_copy():
 def test_a_reading_that_only_copies_the_other_side_settles_nothing():
     assert formula_outcomes(r"a/bc = (a/b)c", NAMES) != ["refuted"]
     assert formula_outcomes(r"\log(ab)^2 = 2 \log(ab)", NAMES) == ["undecided"]
+
+
+def test_plain_letters_that_spell_an_operator_may_be_names():
+    names = [r"t, r, \lambda \in \mathbb{R}"]
+    assert formula_outcomes(r"2tr\lambda = 2 \lambda r t", names) == ["holds"]
+    assert formula_outcomes(r"2tr\lambda = \lambda r t", names) == ["refuted"]

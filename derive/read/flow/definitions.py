@@ -144,7 +144,7 @@ def _names_its_left(passage: Passage, spot: Spot) -> bool:
     if spot.sign not in ("=", "\\equiv") or not is_name(name) or definable(passage, spot.left) and not spot.position:
         return spot.sign == "=:"
     distinctive = spot.sign == "\\equiv" or (is_decorated(name) and index_of(name) is None) or "\\hat" in name.key
-    asserted = spot.cue is not Cue.EQUATION and not any(entry.declared for entry in passage.scope.entries.values())
+    asserted = spot.cue is not Cue.EQUATION and not passage.scope.has_declarations
     return distinctive and asserted and is_new_here(passage, name)
 
 

@@ -184,7 +184,8 @@ class Knowledge:
         if found is None:
             return False
         name, order = found
-        keys = (name.children[0].key, template_key(name)) if index_of(name) else ()
+        keys = [name.children[0].key, template_key(name)] if index_of(name) else []
+        keys += [*map(vocabulary.bold, keys)]
         wholes = [self.scope.entries.get(key, Entry()) for key in keys if name.key not in self.scope.entries]
         if any(whole.declared or whole.definition or whole.has_named_law for whole in wholes):
             return False

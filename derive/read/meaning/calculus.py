@@ -28,7 +28,10 @@ from derive.tree import (
     Member,
     Negation,
     Norm,
+    Number,
     Optimum,
+    Power,
+    Product,
     Property,
     Quotient,
     Shape,
@@ -39,6 +42,7 @@ from derive.tree import (
     bare,
     derivative,
     fresh,
+    multiply,
     number,
     size_expression,
     substitute,
@@ -220,10 +224,31 @@ def _optimum(ctx: Interpreter, head: Syntax, body: Syntax) -> Expr:
     if ctx.closed(symbol) not in ctx.fit(objective).free:
         raise NotUnderstood(f"how the objective depends on {name.key} is not known", head.span)
     if on_sphere:
-        direction = ctx.column(symbol)
-        objective = substitute(ctx.fit(objective), {ctx.sizes.fit(symbol): Quotient(direction, Norm(direction))})
+        ctx.column(symbol)
+        objective = _on_unit_sphere(ctx.fit(objective), ctx.sizes.fit(symbol))
     properties = ctx.sizes.fit(symbol).properties if domain is None else domain
     return Optimum(*_rebound(ctx, symbol, objective, properties), OPTIMA[spelling(head.core)])
+
+
+def _on_unit_sphere(objective: Expr, x: Symbol) -> Expr:
+    """Its value at x scaled to length 1: for a norm or a quadratic form, as the ratio that has a known optimum."""
+    scales = {1: Norm(x), 2: multiply(Transpose(x), x)}
+    scale = scales.get(_homogeneity(objective, x) or 0)
+    return substitute(objective, {x: Quotient(x, Norm(x))}) if scale is None else Quotient(objective, scale)
+
+
+def _homogeneity(node: Expr, x: Symbol) -> int | None:
+    if x not in node.free or node == x:
+        return int(node == x)
+    match node:
+        case Transpose(inner) | Negation(inner) | Norm(inner, weight=None):
+            return _homogeneity(inner, x)
+        case Power(base, Number(2)):
+            return _homogeneity(Product((base, base)), x)
+        case Product(factors):
+            degrees = [_homogeneity(factor, x) for factor in factors]
+            return None if None in degrees else sum(filter(None, degrees))
+    return None
 
 
 def _measured_vector(length: Syntax) -> Syntax | None:

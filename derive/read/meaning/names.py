@@ -188,7 +188,8 @@ def built_in(ctx: Interpreter, name: Syntax) -> Expr | None:
     key = name.key
     if key in CONSTANTS and (key != "e" or key not in ctx.setting.usage.ready().transposed):
         return CONSTANTS[key]
-    if key in IDENTITIES or (FILLINGS.get(key) and ctx.choose("one", "", f"{key} is the identity", weak=True)):
+    unit = FILLINGS.get(key) == 1 and not ctx.scope.has_declarations
+    if key in IDENTITIES or (unit and ctx.choose("one", "", f"{key} is the identity", weak=True)):
         return Identity(ctx.sizes.new(Firmness.IMPLIED))
     if key in FILLINGS:
         columns = ONE if FILLINGS[key] else ctx.sizes.new(Firmness.SOFT)

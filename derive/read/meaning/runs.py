@@ -7,7 +7,7 @@ from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.names import CONSTANTS, IDENTITIES, arity
 from derive.read.reach import bound_names, is_differential, mentions
 from derive.read.scope import call_key, call_template, function_key, index_of, is_indexing, is_name, template_key
-from derive.read.syntax import Kind, Syntax, bracketed, cover, run
+from derive.read.syntax import BARE, Kind, Syntax, bracketed, cover, run
 from derive.read.vocabulary import AVERAGES, BINDERS, LAWS, LETTER_AVERAGES, LETTER_FUNCTIONS, spelling
 
 
@@ -49,11 +49,21 @@ def average_kind(ctx: Interpreter, head: Syntax, following: Syntax | None) -> st
 def structured(ctx: Interpreter, items: Sequence[Syntax]) -> list[Syntax]:
     """The factors and infix signs of a run, with each operator applied to its operand."""
     result: list[Syntax] = []
-    rest = _slashed_derivative(list(items))
+    rest = _slashed_derivative([part for item in items for part in _as_letters(ctx, item)])
     while rest:
         first, rest = _next_factor(ctx, rest[0], rest[1:])
         result.append(first)
     return result
+
+
+def _as_letters(ctx: Interpreter, item: Syntax) -> list[Syntax]:
+    """The `tr` of `2tr\\lambda` is a product, where `t` and `r` are names."""
+    letters = item.text[len("\\mathrm{") : -1] if BARE in item.marks else ""
+    if not letters or not all(ctx.knows(letter) or letter in ctx.usage.values for letter in letters):
+        return [item]
+    if not ctx.choose("word " + letters, "", f"{letters} is a product"):
+        return [item]
+    return [Syntax(Kind.NAME, (), item.span, letter) for letter in letters]
 
 
 def _slashed_derivative(items: list[Syntax]) -> list[Syntax]:
@@ -167,7 +177,7 @@ def _binder(ctx: Interpreter, head: Syntax, rest: list[Syntax]) -> tuple[Syntax,
             if not inner and not vocabulary.is_operator(rest[place - 1].core) and not mentions(run(rest[place:]), keys):
                 end = place
                 break
-    if spelling(head.core) == "prod" and keys:
+    if spelling(head.core) == "prod" and keys and not ctx.scope.has_declarations:
         last = max((place for place, item in enumerate(rest[:end], 1) if mentions(item, keys)), default=end)
         closed = rest[last - 1].is_bracket or rest[last - 1].kind is Kind.FRACTION
         if last < end and closed and ctx.choose("reach of products", "", "a product ends with its last indexed factor"):
@@ -186,6 +196,10 @@ def _integral(head: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
             if not waiting:
                 body = run(rest[:place]) if place else Syntax(Kind.NUMBER, (), item.span, "1")
                 return applied(head, bracketed(body, "{"), rest[place + 1]), rest[place + 2 :]
+    top = rest[0].children[0].items if rest[0].kind is Kind.FRACTION else ()
+    if len(top) > 1 and is_differential(top[-2]):
+        above = run(top[:-2]) if top[:-2] else Syntax(Kind.NUMBER, (), top[0].span, "1")
+        return applied(head, bracketed(rest[0].with_children(above, rest[0].children[1]), "{"), top[-1]), rest[1:]
     raise NotUnderstood("the integral has no differential", head.span)
 
 
