@@ -105,7 +105,8 @@ class Usage:
             if not set(letters).isdisjoint("ijk"):
                 self.indices |= {key for key in letters if len(key) == 1 and key.islower()} - self.values.keys()
         elif syntax.kind is Kind.RUN and any(spelling(item.core) == "int" for item in syntax.children):
-            self.integrated |= {name.key for d, name in pairwise(syntax.children) if is_differential(d)}
+            products = [syntax, *(item.children[0] for item in syntax.children if item.kind is Kind.FRACTION)]
+            self.integrated |= {name.key for p in products for d, name in pairwise(p.items) if is_differential(d)}
 
     def _visit(self, syntax: Syntax, indices: frozenset[str], averaged: bool, called: bool = False) -> None:
         if is_name(syntax):
