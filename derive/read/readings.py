@@ -11,6 +11,7 @@ from derive.read.meaning.calls import ORDER_OF
 from derive.read.meaning.chance import events, is_density, law_parts, law_value, split_conditions
 from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
+from derive.read.meaning.names import is_model
 from derive.read.meaning.sizes import Firmness, is_unknown
 from derive.read.scope import Entry, keys_in
 from derive.read.syntax import Kind, Syntax, run
@@ -76,9 +77,9 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
         relations = _relations(reader, step)
         premises = [event for premise in step.premises for event in events(reader, premise)]
         loose = reader.undeclared
-        _require_tall(reader, loose)
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
+        _require_tall(reader, loose)
     except ShapeError as error:
         misfit = re.sub(r"\?\d+", lambda found: _unknown_name(reader, found[0]), str(error))
         return Attempt(Reading(misfit=misfit, span=error.span), reader, reader.undeclared)
@@ -218,9 +219,9 @@ def _up_to_constant(reader: Reader, relation: Relation, step: Step) -> Relation:
             "varying", "", *(f"only {name.key} varies" for name in names), "the first is held fixed", weak=True
         )
         names = names if not way else names[1:] if way > len(names) else [names[way - 1]]
-    values = [reader.value(name) for name in names if is_variable(name)]
     relation = reader.sizes.fit(relation)
-    varying = [symbol for symbol in map(reader.fit, values) if isinstance(symbol, Symbol) and symbol in relation.free]
+    moving = (_moved_by(reader, name, reader.fit(reader.value(name))) for name in names if is_variable(name))
+    varying = [symbol for symbol in moving if symbol is not None and symbol in relation.free]
     if not varying or relation.sign is not Sign.EQUAL:
         raise FormulaError("it is not clear what the constant may depend on", step.right.span)
     moved = substitute(relation, {symbol: fresh(symbol, relation.free) for symbol in varying})
@@ -228,6 +229,18 @@ def _up_to_constant(reader: Reader, relation: Relation, step: Step) -> Relation:
     if step.sign == "\\propto":
         return Relation(Sign.EQUAL, multiply(relation.left, moved.right), multiply(moved.left, relation.right))
     return Relation(Sign.EQUAL, subtract(relation.left, moved.left), subtract(relation.right, moved.right))
+
+
+def _moved_by(reader: Reader, name: Syntax, value: Expr) -> Symbol | None:
+    """The symbol that makes a variable vary, also one defined as `\\tau = 1/\\sigma^2`. Data of a model stay fixed."""
+    if isinstance(value, Symbol):
+        return value
+    if is_model(reader, reader.scope.entries.get(name.key, Entry())):
+        return None
+    symbols = [symbol for symbol in value.free if symbol != size_symbol(symbol.name)]
+    if len(symbols) != 1 or symbols[0].shape != value.shape:
+        raise FormulaError(f"it is not clear how {name.key} varies", name.span)
+    return symbols[0]
 
 
 def _assumptions(reader: Reader, step: Step) -> list[Relation]:
@@ -302,6 +315,8 @@ def settle_sizes(reader: Reader, expressions: Sequence[Expr]) -> None:
             for name in names
         ]
         name = names[reader.choose(f"size {place}", *options) if len(names) > 1 else 0]
+        if sizes.firmness[letter] is not Firmness.IMPLIED and name in spare:
+            spare.remove(name)  # or it would make two sizes equal that nothing says are
         reader.size_letters.add(name)
         sizes.unify(Size.of(letter), Size.of(name))
 

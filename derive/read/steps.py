@@ -218,6 +218,7 @@ class _Readings:
         weak = any(
             a.weak and (not other.loose or topic in ("capitals", "rows", "scale", "varying")) for a, topic, _ in taken
         )
+        weak |= sum(topic.startswith("version ") for _, topic, _ in taken) > 1
         vacuous = any(goal.relation.left == goal.relation.right for goal in other.reading.goals)
         words = " and ".join(a.options[min(way, len(a.options) - 1)] or "the sizes agree" for a, _, way in taken)
         return words if weak or (vacuous and "premises" not in self._departures(other)) else ""

@@ -186,3 +186,16 @@ def test_a_fix_of_a_left_side_does_not_resume_the_old_chain():
 def test_a_later_condition_does_not_replace_the_one_that_a_claim_stands_under():
     text = r"If $t > c$, then $\lim_{x \to \infty} e^{x (t - c)} = \infty$, and so it diverges for $t \ge c$."
     assert page_outcomes(text) == ["holds"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Only a square X would make the residual vanish.
+        r"Let $\hat{e} = y - X (X^T X)^{-1} X^T y$. $$s = n + \hat{e}^T \hat{e} = n - \hat{e}^T \hat{e}$$",
+        r"Let $t = 1/s^2$ and $g(b, t) = t \, e^{-t b^2}$. Then $$g(b, t) \propto t^2 e^{-t b^2}$$",
+        r"Let $B(\hat{u}) := 2 \hat{u}$. Then $B(\hat{v}) = 0$, and $$s = B(\hat{u}) + 1 = 2 B(\hat{u}) + 1$$",
+    ],
+)
+def test_no_far_fetched_reading_makes_a_slip_hold(text):
+    assert page_outcomes(text)[-1] != "holds"

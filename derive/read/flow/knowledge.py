@@ -288,7 +288,9 @@ class Knowledge:
         if old is None or old.definition is None or old.declared or body.kind is Kind.MARK:
             return
         known = {entry.definition.body.key for entry in (old, *old.others) if entry.definition}
-        if body.key not in known and target.key not in self.scope.reachable(body):
+        reached = self.scope.reachable(body)
+        at_one_point = target.key.endswith("()") and reached.isdisjoint(name.key for name in target.parameters)
+        if body.key not in known and target.key not in reached and not at_one_point:
             other = old._replace(definition=old.definition._replace(body=body, parameters=target.parameters), others=())
             entry = old._replace(others=(other, *old.others)[:MAX_VERSIONS])
             self.change(lambda scope: scope.with_entry(target.key, entry), passing=False)
