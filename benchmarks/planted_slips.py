@@ -30,6 +30,7 @@ from derive.run.pool import Failure, Limits, Pool
 from derive.tree import SCALAR, Named, Relation, Shape, Sign, Span, Symbol, walk
 
 KINDS = ("sign", "factor", "transpose", "inverse", "power", "index")
+IN_CHAIN, ALONE = "in a chain", "in a lone statement"
 OPTIONS = Options()
 LIMITS = Limits(jobs=1)
 
@@ -157,8 +158,7 @@ def outcome_of(slip: Slip, original: Claim, source: Source) -> Outcome:
     return Outcome(name, f"{planted.statement}\n    {result.verdict}: {advice}", seconds)
 
 
-def planted_in(source: Source, per_claim: int, seed: int) -> Iterator[tuple[Claim, Slip, Outcome]]:
-    claims = [claim for claim in read_text(source.text, source.file).claims if claim.place.file == source.file]
+def planted_in(source: Source, claims: list[Claim], per_claim: int, seed: int) -> Iterator[tuple[Claim, Slip, Outcome]]:
     planted = []
     for claim, result in zip(claims, check_claims(claims, Options(fixes=False), LIMITS), strict=True):
         if result.verdict.holds:
@@ -189,24 +189,26 @@ def main() -> int:
     arguments = parser.parse_args()
     claims = read_documents(arguments.documents).claims
     sources = {claim.source.file: claim.source for claim in claims if claim.source and claim.source.cell is None}
-    counts: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
+    counts: dict[str, Counter[str]] = {name: Counter() for name in (*KINDS, IN_CHAIN, ALONE, "all")}
     seconds = []
     for source in sources.values():
-        for claim, slip, outcome in planted_in(source, arguments.per_claim, arguments.seed):
-            counts[slip.kind][outcome.name] += 1
+        claims = [claim for claim in read_text(source.text, source.file).claims if claim.place.file == source.file]
+        long_chains = {claim.chain for claim in claims if claim.chain and claim.link > 0}
+        for claim, slip, outcome in planted_in(source, claims, arguments.per_claim, arguments.seed):
+            for name in (slip.kind, IN_CHAIN if claim.chain in long_chains else ALONE, "all"):
+                counts[name][outcome.name] += 1
             seconds += [] if outcome.seconds is None else [outcome.seconds]
             if outcome.name == "STILL HOLDS" or arguments.list and outcome.name not in ("restored", "harmless"):
                 start, end, new = slip.edit
                 change = f"{source.text[max(0, start - 12) : start]}«{source.text[start:end]}→{new}»"
                 print(f"{claim.place}: {outcome.name}: {slip.kind} {change!r}\n    {outcome.detail}", flush=True)
-    total = sum(counts.values(), Counter())
     print("| slip | planted | harmless | still holds | reported on its line | first fix restores it |")
     print("| --- " * 6 + "|")
-    print(*(row(kind, counts[kind]) for kind in KINDS), row("all", total), sep="\n")
+    print(*(row(*named) for named in counts.items()), sep="\n")
     if seconds:
         median, mean = 1000 * statistics.median(seconds), 1000 * statistics.mean(seconds)
         print(f"\nCPU time for the fixes of one slip: median {median:.0f} ms, mean {mean:.0f} ms")
-    return int(total["STILL HOLDS"] > 0)
+    return int(counts["all"]["STILL HOLDS"] > 0)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
             continue
         # Under a doubt nothing is refuted outright, so a reading is worth a hard search only if it seems to hold.
         other = _glanced(reading, options) if claim.doubt else None
-        if other is None or (other.verdict.holds and not reading.provided):
+        blocks_a_slip = other is not None and other.verdict is Verdict.TESTED and claim.derives
+        if other is None or blocks_a_slip or (other.verdict.holds and not reading.provided):
             other = _decide_reading(reading, options, shrink=False)
         if other.verdict.holds:
             if reading.provided:

@@ -80,6 +80,7 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
         _require_tall(reader, loose)
+        _require_matrices(reader, loose)
     except ShapeError as error:
         misfit = re.sub(r"\?\d+", lambda found: _unknown_name(reader, found[0]), str(error))
         return Attempt(Reading(misfit=misfit, span=error.span), reader, reader.undeclared)
@@ -107,6 +108,14 @@ def _require_tall(reader: Reader, loose: frozenset[str]) -> None:
         unsaid = stated.sizes is None and stated.form != "square" and not needs_square(stated.properties)
         if unsaid and shape.is_square and shape != SCALAR:
             raise ShapeError(f"the shapes fit only if {key} is square", reader.symbols[key].span)
+
+
+def _require_matrices(reader: Reader, loose: frozenset[str]) -> None:
+    """Nobody transposes a number, and as one it would make many a slip true."""
+    for key, value in reader.transposed.items() if loose else ():
+        entry = reader.scope.entries.get(key, Entry())
+        if reader.fit(value).shape == SCALAR and not entry.declared and entry.sizes is None:
+            raise FormulaError(f"the shapes fit only if {key} is a scalar", value.span)
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:

@@ -20,7 +20,7 @@ lazy from derive.read.doubts import computes, doubt_of
 lazy from derive.read.provisos import with_provisos
 
 MAX_READINGS = 16
-SHORTEST_NEAR_MISS = 10  # parts: a shorter statement can be one symbol from a truth by chance
+SHORTEST_NEAR_MISS = 8  # parts: a shorter statement can be one symbol from a truth by chance
 FORWARDS = "\\Rightarrow"
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)

@@ -195,6 +195,11 @@ def test_a_later_condition_does_not_replace_the_one_that_a_claim_stands_under():
         r"Let $\hat{e} = y - X (X^T X)^{-1} X^T y$. $$s = n + \hat{e}^T \hat{e} = n - \hat{e}^T \hat{e}$$",
         r"Let $t = 1/s^2$ and $g(b, t) = t \, e^{-t b^2}$. Then $$g(b, t) \propto t^2 e^{-t b^2}$$",
         r"Let $B(\hat{u}) := 2 \hat{u}$. Then $B(\hat{v}) = 0$, and $$s = B(\hat{u}) + 1 = 2 B(\hat{u}) + 1$$",
+        # Only a 1×1 U would let the shapes fit.
+        r"Let $\mathbf{U}$ be invertible. $$s = \|\mathbf{U}^T \mathbf{v}^T\| = \|\mathbf{U}^T \mathbf{v}\|$$",
+        # The subscript keeps the mean off t.
+        r"Let $t \sim N(0, 1)$ and $d^{(i)} \sim N(0, 1)$ for $i = 1, \dots, n$. "
+        r"$$s = E_d[\sum_{i=1}^n (1 - t + d^{(i)})^2] = E_d[\sum_{i=1}^n (1 + t + d^{(i)})^2]$$",
     ],
 )
 def test_no_far_fetched_reading_makes_a_slip_hold(text):

@@ -7,7 +7,7 @@ from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import call_key, function_key, is_model_body, is_name
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import GREEK, LAWS, SIGNS, letter_of, spelling
+from derive.read.vocabulary import GREEK, LAWS, SIGNS, letter_of, plain, spelling
 from derive.tree import (
     SCALAR,
     Average,
@@ -174,7 +174,9 @@ def average(ctx: Interpreter, kind: str, script: Syntax | None, group: Syntax) -
         raise NotUnderstood(f"nothing in {group.key} is known to be random", group.span)
     averaged = tuple(map(ctx.sizes.fit, over))
     if not averaged or (ctx.undeclared and not any(symbol in present for symbol in averaged)):
-        averaged = present
+        # A subscript may name a family by its letter alone.
+        letters = {plain(name.key) for name in script.listed} if script else set()
+        averaged = tuple(symbol for symbol in present if plain(symbol.name) in letters) or present
     node = {"mean": Expectation, "covariance": Covariance, "probability": Probability}[kind]
     return node(tuple(operands), averaged, given, observed)
 

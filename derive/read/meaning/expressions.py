@@ -17,7 +17,7 @@ from derive.read.meaning.runs import is_derivative, structured
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import is_name
 from derive.read.syntax import Kind, Syntax, cover
-from derive.read.vocabulary import TRANSPOSES, is_capital, is_constant_word
+from derive.read.vocabulary import TRANSPOSES, is_bold, is_capital, is_constant_word
 from derive.tree import (
     SCALAR,
     Call,
@@ -166,7 +166,7 @@ class Reader(Interpreter):
         if (difference := between_limits(self, syntax)) is not None:
             return difference
         if script.key in TRANSPOSES and not self._is_exponent(base, script):
-            return self._transposed(self.value(base))
+            return self._transposed(base, self.value(base))
         if (
             script.kind is Kind.NEGATION
             and script.children[0].key in TRANSPOSES
@@ -219,7 +219,9 @@ class Reader(Interpreter):
         letters = [node.key for node in script.walk() if node.kind is Kind.NAME]
         return script.kind is Kind.RUN and all(key in entries and entries[key].declared for key in letters)
 
-    def _transposed(self, value: Expr) -> Expr:
+    def _transposed(self, base: Syntax, value: Expr) -> Expr:
+        if is_name(base) and (is_bold(base.key) or is_capital(base.key)):
+            self.transposed[base.key] = value
         return Transpose(self.column(value, Firmness.LIKELY) if self.is_open(value) else value)
 
     def _primed(self, syntax: Syntax) -> Expr:
@@ -236,7 +238,7 @@ class Reader(Interpreter):
                 return variable(self, syntax.key)
         elif value.shape == SCALAR and all(node.shape == SCALAR for node in walk(value)):
             raise NotUnderstood("a prime on a scalar may be a derivative", syntax.span)
-        return self._transposed(value)
+        return self._transposed(base, value)
 
     def _group(self, group: Syntax, script: Syntax | None) -> Expr:
         if group.text == "\\langle":

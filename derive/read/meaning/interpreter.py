@@ -56,6 +56,7 @@ class Interpreter(ABC):
         self.families: set[str] = set()  # those of them whose members are used
         self.looked_ahead = self.looked_back = False
         self.size_letters: set[str] = set()
+        self.transposed: dict[str, Expr] = {}  # the bold or capital names that are written transposed
         self.extents: dict[Symbol, Size] = {}  # how far each index runs
         self.opaque_shapes: dict[str, Shape] = {}
         self.obstacles: dict[str, str] = {}  # why each opaque term is opaque
