@@ -76,7 +76,7 @@ def _climb(goal: Goal, options: Options, shrink: bool) -> Result:
 
 
 def _proved(proof: Proof, findings: Findings) -> Result:
-    cited = f", by {' and '.join(proof.cites)}" if proof.cites else ""
+    cited = f" (cites {'; '.join(proof.cites)})" if proof.cites else ""
     return _result(Verdict.PROVED, f"holds for all sizes and values{cited}", findings, proof)
 
 

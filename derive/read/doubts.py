@@ -48,8 +48,13 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
         return "it rests on a meaning that the document gives only later", names
     if reader.looked_back and not later and names:
         return "it rests on a definition from an earlier section", names
+    if reader.weakened:
+        return f"the joint law of {', '.join(sorted(reader.weakened))} and the other names is not known", names
     if not names:
         return "", ()
+    bare = [side for side in relations[0].parts[1:] if isinstance(side, Symbol) and side.law]
+    if constant := next((side.name for side in bare if side.name in reader.guessed), None):
+        return f"{constant} may be a constant", (constant,)
     in_shapes = {
         letter for relation in relations for node in walk(relation) for size in node.shape for letter in size.letters
     }
@@ -60,7 +65,8 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     imposed = not relations[0].right.free and not any(isinstance(node, Average | Binder) for node in written)
     vanish = (left - right - in_shapes) & first.loose if imposed or not evaluates else set()
     if lone := tuple(sorted(appear or vanish)):
-        return f"{', '.join(lone)} stands on one side only, and may be related to the other names", lone
+        verb = "stands" if len(lone) == 1 else "stand"
+        return f"{', '.join(lone)} {verb} on one side only, and may be related to the other names", lone
     if repeated := _repeated_indices(step) - in_shapes:
         return f"the repeated index {', '.join(sorted(repeated))} may be summed over", names
     spare = (left | right) & first.loose & set(SIZE_LETTERS) - in_shapes

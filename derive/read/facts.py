@@ -17,10 +17,11 @@ from derive.read.scope import (
     is_square_of_name,
     template_key,
 )
-from derive.read.syntax import Kind, Syntax
+from derive.read.syntax import Kind, Syntax, bracketed
 from derive.tree import LawKind, Property
 
 _NUMBER_SETS = {"\\mathbb{R}": Property.NONE, "\\mathbb{N}": Property.NATURAL, "\\mathbb{Z}": Property.INTEGER}
+_CONES = {"+": Property.POSITIVE_SEMIDEFINITE, "++": Property.POSITIVE_DEFINITE}
 _SIGNED = {
     **dict.fromkeys(["+", "++", ">0"], Property.POSITIVE),
     **dict.fromkeys(["\\ge0", "\\ge 0", "0"], Property.NONNEGATIVE),
@@ -32,6 +33,11 @@ class Target(NamedTuple):
 
     key: str
     parameters: tuple[Syntax, ...] = ()
+
+
+class Family(NamedTuple):
+    member: Syntax
+    size: Syntax | None
 
 
 def is_variable(syntax: Syntax) -> bool:
@@ -76,6 +82,10 @@ def is_decorated(name: Syntax) -> bool:
 
 def membership(space: Syntax) -> Entry | None:
     """What `\\in` this set says."""
+    if space.core.key in ("\\mathbb{S}", "\\mathbf{S}") and (size := space.script(Kind.SUP)) and is_name(size):
+        cone = _CONES.get(below.key if (below := space.script(Kind.SUB)) else "")
+        # With no sign it may be the sphere.
+        return None if cone is None else Entry((size, size), properties=cone)
     properties = _NUMBER_SETS.get(space.core.key)
     if properties is None:
         return None
@@ -106,6 +116,27 @@ def spelled_out(name: Syntax, body: Syntax) -> Entry | None:
     if vocabulary.is_capital(name.key) and (len(last.items) > 1 or last.marks or vocabulary.is_bold(members[0].key)):
         return Entry(form="matrix")
     return Entry((last,)) if last.kind is Kind.NAME else Entry(form="vector")
+
+
+def dotted_family(syntax: Syntax) -> Family | None:
+    """`x_1, \\dots, x_n` as the n members `x_i`."""
+    members = [part for part in syntax.listed if part.kind is not Kind.DOTS]
+    indices = [index_of(member) if is_name(member) else None for member in members]
+    if not 0 < len(members) < len(syntax.listed) or None in indices or len(set(map(template_key, members))) > 1:
+        return None
+    first, last = indices[0], indices[-1]
+    running = Syntax(Kind.NAME, (), members[0].span, "i")
+    member = members[0].with_children(
+        members[0].children[0], running if members[0].kind is Kind.SUB else bracketed(running)
+    )
+    counted = first is not None and first.key == "1" and syntax.listed[-1].kind is not Kind.DOTS
+    return Family(member, last if counted else None)
+
+
+def unknown_moments(name: Syntax, scalar: bool = False) -> list[Syntax]:
+    """Names for a mean and a covariance that are not stated."""
+    letters = ("\\mu", "v" if scalar else "\\Sigma")
+    return [Syntax(Kind.NAME, (), name.span, f"{letter}_{{{name.key}}}") for letter in letters]
 
 
 def described_law(kind: LawKind, *parameters: Syntax) -> Syntax:

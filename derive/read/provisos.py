@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from derive.model.claims import Goal, Reading
 from derive.read import vocabulary
+from derive.read.dependence import Change, changed
 from derive.tree import (
     ONE,
     SCALAR,
     Entry,
-    Expr,
     Identity,
     Law,
     LawKind,
+    Member,
     Property,
     Relation,
     Rows,
@@ -39,7 +41,6 @@ _WITH_EQUALITY = {
     Sign.PRECEDES: Sign.PRECEDES_OR_EQUAL,
     Sign.SUCCEEDS: Sign.SUCCEEDS_OR_EQUAL,
 }
-Change = dict[Symbol, Symbol]
 
 
 def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]) -> Iterator[Reading]:
@@ -83,6 +84,7 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
         if change:
             yield _changed(reading, change, words)
     yield from _with_orthonormal_families(reading, symbols)
+    yield from _with_distinct_indices(reading)
     if (sign := _WITH_EQUALITY.get(reading.goals[0].relation.sign)) is not None:
         goals = tuple(replace(goal, relation=replace(goal.relation, sign=sign)) for goal in reading.goals)
         yield replace(reading, goals=goals, provided="the two sides are never equal")
@@ -100,6 +102,17 @@ def _with_orthonormal_families(reading: Reading, symbols: Sequence[Symbol]) -> I
         same = _changed(reading, {s: first for s in families if s.shape == first.shape}, _all(families, "orthonormal"))
         rows = Relation(Sign.EQUAL, multiply(first, Transpose(first)), Identity(first.shape.rows))
         yield replace(same, goals=tuple(Goal(goal.relation, (*goal.assumptions, rows)) for goal in same.goals))
+
+
+def _with_distinct_indices(reading: Reading) -> Iterator[Reading]:
+    """Of `Cov(X_i, X_j)` nobody means i = j."""
+    relation = reading.goals[0].relation
+    entries = (node for node in walk(relation) if isinstance(node, Entry | Member))
+    indices = [*dict.fromkeys(part for node in entries for part in node.children[1:] if part in relation.free)]
+    if len(indices) > 1:
+        differ = [Relation(Sign.UNEQUAL, *pair) for pair in combinations(indices[:4], 2)]
+        goals = tuple(Goal(goal.relation, (*goal.assumptions, *differ)) for goal in reading.goals)
+        yield replace(reading, goals=goals, provided="the indices differ")
 
 
 def _all(symbols: Sequence[Symbol], words: str) -> str:
@@ -136,13 +149,5 @@ def _independent(symbol: Symbol, by_rows: bool) -> Symbol:
 
 
 def _changed(reading: Reading, change: Change, words: str) -> Reading:
-    """Bound or free alike: it is the same name, with more known of it."""
-    done: dict[Expr, Expr] = {}
-
-    def visit(node: Expr) -> Expr:
-        if node not in done:
-            done[node] = (change.get(node, node) if isinstance(node, Symbol) else node).mapped(visit)
-        return done[node]
-
-    goals = (Goal(g.relation.mapped(visit), tuple(a.mapped(visit) for a in g.assumptions)) for g in reading.goals)
+    goals = (Goal(changed(g.relation, change), tuple(changed(a, change) for a in g.assumptions)) for g in reading.goals)
     return replace(reading, goals=tuple(goals), provided=words)

@@ -13,7 +13,7 @@ from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.names import is_model
 from derive.read.meaning.sizes import Firmness, is_unknown
-from derive.read.scope import Entry, keys_in
+from derive.read.scope import CORRELATED, INDEPENDENT, Entry, keys_in
 from derive.read.syntax import Kind, Syntax, run
 from derive.read.usage import density_points
 from derive.read.vocabulary import SIGNS, is_constant_word, needs_square
@@ -43,6 +43,7 @@ from derive.tree import (
     walk,
 )
 lazy from derive.printing import declaration
+lazy from derive.read.dependence import changed, stated_dependence
 
 SIZE_LETTERS = "npdmkNDKMqr"
 _AVERAGE = re.compile(
@@ -79,6 +80,12 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
         loose = reader.undeclared
         assumptions = _assumptions(reader, step)
         relations, premises, assumptions = settled(reader, [relations, premises, assumptions])
+        if len(loose) > 1 and reader.random_matters:
+            change, moments = stated_dependence(reader, [*relations, *premises])
+            relations, premises, assumptions = (
+                [changed(relation, change) for relation in group]
+                for group in (relations, premises, [*assumptions, *moments])
+            )
         _require_tall(reader, loose)
         _require_matrices(reader, loose)
     except ShapeError as error:
@@ -257,6 +264,8 @@ def _assumptions(reader: Reader, step: Step) -> list[Relation]:
     found: list[Relation] = []
     touched: set[str] | None = None
     for assumption in reader.scope.assumptions:
+        if assumption.relation.text in (INDEPENDENT, CORRELATED):
+            continue
         if not assumption.declared:
             touched = touched or reader.scope.reachable(step.left, step.right) | reader.size_letters
             if touched.isdisjoint(keys_in(assumption.relation)):
@@ -366,4 +375,5 @@ def _variables(reader: Reader, relations: Sequence[Relation], loose: frozenset[s
 
 
 def _averaged(relation: Relation) -> list[Symbol]:
-    return [symbol for node in walk(relation) for symbol in node.bound if symbol.law is not None and not symbol.copy]
+    symbols = (symbol for node in walk(relation) for symbol in node.bound if symbol.law is not None)
+    return [symbol for symbol in symbols if not symbol.copy or symbol.shape != SCALAR]

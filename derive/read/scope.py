@@ -9,6 +9,8 @@ from derive.read.vocabulary import NOISE_LETTERS, letter_of
 from derive.tree import Expr, LawKind, Property
 
 INDEX_LETTERS = frozenset("ijkl")
+# The signs of assumptions whose left side lists the names that they relate.
+INDEPENDENT, CORRELATED = "\\perp", "\\not\\perp"
 _INDICES = re.compile(r"[-+,:\dijklmnt]+")
 
 
@@ -34,6 +36,11 @@ class Entry(NamedTuple):
     others: tuple[Entry, ...] = ()  # what else the document has said that it is, the latest first
     value: Expr | None = None  # handed in by a script
     section: int = 0
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether the text made it the vector of the members of a sample of numbers."""
+        return not self.declared and self.law is not None and self.law.text == "rows"
 
     @property
     def has_named_law(self) -> bool:
@@ -86,6 +93,11 @@ class Scope:
     @property
     def has_declarations(self) -> bool:
         return any(entry.declared for entry in self.entries.values())
+
+    def has_sample(self, letter: str) -> bool:
+        """Whether the text gave a law to the members of this family."""
+        members = self.entries.get(letter + "_{#1}", Entry())
+        return self.entries.get(letter, Entry()).is_sample or (members.law is not None and not members.declared)
 
     def parameters(self) -> set[str]:
         """The keys that the stated laws mention."""

@@ -22,6 +22,7 @@ lazy from derive.read.provisos import with_provisos
 MAX_READINGS = 16
 SHORTEST_NEAR_MISS = 8  # parts: a shorter statement can be one symbol from a truth by chance
 FORWARDS = "\\Rightarrow"
+_ALWAYS_PROVISOS = ("capitals", "rows", "scale", "varying", "dependence")
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)
 
@@ -215,9 +216,7 @@ class _Readings:
     def _proviso(self, other: Attempt) -> str:
         """The departures in words, if they are too far-fetched to settle the claim."""
         taken = [(other.reader.ambiguities[topic], topic, way) for topic, way in self._departures(other).items()]
-        weak = any(
-            a.weak and (not other.loose or topic in ("capitals", "rows", "scale", "varying")) for a, topic, _ in taken
-        )
+        weak = any(a.weak and (not other.loose or topic in _ALWAYS_PROVISOS) for a, topic, _ in taken)
         weak |= sum(topic.startswith("version ") for _, topic, _ in taken) > 1
         vacuous = any(goal.relation.left == goal.relation.right for goal in other.reading.goals)
         words = " and ".join(a.options[min(way, len(a.options) - 1)] or "the sizes agree" for a, _, way in taken)

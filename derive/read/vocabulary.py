@@ -76,8 +76,10 @@ LAWS = {
 }
 # Written in plain letters before a bracket, each is one word and not a product.
 BARE_WORDS = re.compile(
-    r"(?:[Vv]ar|[Cc]ov|[Cc]orr|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|Gamma|Beta|Poisson)$"
+    r"(?:[Vv]ar|[Cc]ov|[Cc]orr|[Tt]r|trace|rank|diag|det|log|ln|exp|sin|cos|vec|Pr|MSE|RSS|SSE|SSR|KL|[Bb]ias|"
+    r"Gamma|Beta|Pois(?:s|son)?|Ber(?:n|noulli)|Bin(?:om|omial)?|Exp(?:onential)?|Unif(?:orm)?|Normal)$"
 )
+SAMPLE_MEAN = re.compile(r"\\bar\{(.*)\}(?:_n)?")
 BARE_OPERATORS = re.compile(r"[Tt]r|det|log")  # and these also before a capital or a Greek letter
 NOISE_LETTERS = frozenset(["\\varepsilon", "\\epsilon", "\\eta", "\\delta", "\\xi", "e", "u", "E"])
 CONSTANT_WORDS = frozenset(["const", "const.", "constant", "cst"])

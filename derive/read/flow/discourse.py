@@ -17,6 +17,7 @@ from derive.read.scope import Scope
 from derive.read.steps import Pending, claim_of, tidy
 from derive.read.usage import Usage, family_key
 lazy from derive.read.flow.prose import descriptions, vaguely_described
+lazy from derive.read.flow.stated_laws import note_stated_laws
 
 _UNITS = re.compile(r"theorem|thm|lem|prop|pro$|cor|exa|exe|ex$|problem|question")
 _EXAMPLES = re.compile(r"\b(?:exa|exe|ex\b|problem|question|solution)")
@@ -93,10 +94,13 @@ class Discourse:
         knowledge.in_example = bool(_EXAMPLES.search(" ".join(self.lists)) or _SUPPOSING.search(passage.words))
         found = [Cue.NONE] * len(sentence.formulas)
         if passage.words:
-            for name, entry, conditional, anew, indefinite in descriptions(sentence):
+            for name, entry, conditional, anew, indefinite, unit in descriptions(sentence):
                 if indefinite:
                     knowledge.reintroduce(name)
                 knowledge.describe(name, entry, conditional, anew)
+                if unit:
+                    knowledge.normalise(name, conditional)
+            note_stated_laws(knowledge, sentence)
             passage.vague |= {family_key(name) for name in vaguely_described(sentence)}
             found = cues(sentence)
         read: dict[int, tuple[list[Pending | Claim], list[Statement]]] = {}

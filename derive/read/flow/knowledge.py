@@ -1,7 +1,7 @@
 """What a document has said of its names so far, and how each new statement changes that."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -23,7 +23,6 @@ from derive.read.scope import (
 )
 from derive.read.syntax import Kind, Syntax, run
 from derive.read.usage import gram_of, untransposed
-from derive.read.vocabulary import AVERAGES, LETTER_AVERAGES, TRANSPOSES, spelling
 from derive.tree import LawKind, Property
 
 MAX_VERSIONS = 3
@@ -129,11 +128,12 @@ class Knowledge:
         self.store(key, old._replace(sizes=sizes, form=said.form or old.form, properties=properties, law=law), passing)
         if said.law is not None:
             self.note_parameters(said.law)
-        for size in said.sizes or ():
-            for letter in names_in(size):
-                if letter.key not in self.scope.entries:
-                    self.store(letter.key, Entry((), properties=Property.NATURAL), passing)
-        return None
+        return self._note_sizes(said.sizes or (), passing)
+
+    def _note_sizes(self, sizes: Sequence[Syntax], passing: bool) -> None:
+        for letter in (letter for size in sizes for letter in names_in(size)):
+            if letter.key not in self.scope.entries:
+                self.store(letter.key, Entry((), properties=Property.NATURAL), passing)
 
     def _is_declared(self, name: Syntax) -> bool:
         return self.scope.entries.get(name.key, Entry()).declared
@@ -145,15 +145,20 @@ class Knowledge:
                 scalar = old.sizes == () or old.form == "scalar"
                 self.describe(name, Entry(properties=Property.POSITIVE if scalar else properties))
 
-    def distribute(self, name: Syntax, law: Syntax, passing: bool = False, second: bool = False) -> None:
-        """Gives a name its law. A `second` law in one formula is an alternative to the first."""
+    def distribute(
+        self, name: Syntax, law: Syntax, passing: bool = False, second: bool = False, count: Syntax | None = None
+    ) -> None:
+        """Gives a name, or `count` members, a law. A `second` law in one formula is an alternative to the first."""
         key = name.key
+        if count is not None:
+            self._note_sizes([count], passing)
         if is_running_index(index_of(name)):
             parts = law_parts(law)
             varies = any(is_running_index(index_of(node)) for node in law.walk())
             vector = (
                 vocabulary.is_bold(key)
                 or parts is None
+                or bool(self.scope.entries.get(template_key(name), Entry()).sizes)
                 or any(vocabulary.is_capital(n.key) for p in parts[1] for n in names_in(p))
             )
             if varies:
@@ -162,9 +167,10 @@ class Knowledge:
                 key = template_key(name)
             else:
                 key = name.children[0].key
-                law = law if varies else rows_of(law)
+                law = law if varies else rows_of(law, *filter(None, [count]))
         old = self.scope.entries.get(key, Entry())
-        new = Entry(old.sizes, old.form, old.properties & Property.NATURAL, law, old.members)
+        members = count if count and "#" in key else old.members
+        new = Entry(old.sizes, old.form, old.properties & Property.NATURAL, law, members)
         known = old.law is not None and old.law.text != LawKind.ANY and old.law.key != law.key
         if second and known:
             new = old._replace(others=(new,))
@@ -177,49 +183,6 @@ class Knowledge:
         parts = law_parts(law)
         names = [name for parameter in parts[1] for name in names_in(parameter)] if parts else []
         return all(self._is_declared(name) or name.core.key == "I" for name in names)
-
-    def moment(self, left: Syntax, value: Syntax, independent: bool) -> bool:
-        """Takes `E[x] = m` or `Var(x) = S` for a name whose law is not known as what is known of it."""
-        found = _moment_of(left, self._is_random)
-        if found is None:
-            return False
-        name, order = found
-        keys = [name.children[0].key, template_key(name)] if index_of(name) else []
-        keys += [*map(vocabulary.bold, keys)]
-        wholes = [self.scope.entries.get(key, Entry()) for key in keys if name.key not in self.scope.entries]
-        if any(whole.declared or whole.definition or whole.has_named_law for whole in wholes):
-            return False
-        if is_running_index(index_of(name)):
-            if any(is_running_index(index_of(node)) for node in value.walk()) or (order > 1 and not independent):
-                return False
-            if template_key(name) in self.scope.entries or vocabulary.is_bold(name.key):
-                return False
-            identity, ones = (Syntax(Kind.NAME, (), value.span, text) for text in ("I", "\\mathbf{1}"))
-            wrapped = Syntax(Kind.GROUP, (value,), value.span, "(")
-            name, value = (
-                name.children[0],
-                value if value.key == "0" else run([wrapped, ones if order == 1 else identity]),
-            )
-        old = self.scope.entries.get(name.key, Entry())
-        unknown = [Syntax(Kind.NAME, (), name.span, f"{letter}_{{{name.key}}}") for letter in ("\\mu", "\\Sigma")]
-        moments = list(old.law.children) if old.law and old.law.text == LawKind.MOMENTS else unknown[:]
-        place = min(order, 2) - 1
-        estimate = name.key.startswith("\\hat")
-        if old.definition or old.declared or estimate or old.has_named_law or moments[place].key != unknown[place].key:
-            return False
-        if (order == 3 and moments[0].key not in ("0", "\\mathbf{0}")) or any(map(_is_average, value.walk())):
-            return False
-        if name.key in self.scope.reachable(value):
-            return False
-        moments[place] = value
-        self.store(unknown[1].key, Entry(properties=Property.POSITIVE_SEMIDEFINITE))
-        law = described_law(LawKind.MOMENTS, *moments)
-        self.store(name.key, old._replace(law=law))
-        self.note_parameters(law)
-        return True
-
-    def _is_random(self, name: Syntax) -> bool:
-        return any(self.scope.entries.get(key, Entry()).law for key in self.scope.reachable(name))
 
     def orthonormal(self, left: Syntax, right: Syntax, passing: bool) -> bool:
         """Takes `Q^T Q = I` for a free, undeclared `Q` as what is known of it."""
@@ -235,6 +198,12 @@ class Knowledge:
             return False
         self.describe(name, Entry(properties=properties), passing)
         return True
+
+    def normalise(self, name: Syntax, passing: bool) -> None:
+        if not (self._is_declared(name) or is_running_index(index_of(name))):
+            top, one = Syntax(Kind.NAME, (), name.span, "\\top"), Syntax(Kind.NUMBER, (), name.span, "1")
+            square = run([Syntax(Kind.SUP, (name, top), name.span), name])
+            self.assume(Syntax(Kind.RELATION, (square, one), name.span, "="), passing)
 
     def factorise(self, product: Syntax, words: str) -> None:
         """The factors of a decomposition that the sentence calls by name have their usual properties."""
@@ -295,6 +264,12 @@ class Knowledge:
             entry = old._replace(others=(other, *old.others)[:MAX_VERSIONS])
             self.change(lambda scope: scope.with_entry(target.key, entry), passing=False)
 
+    def relate(self, sign: str, names: Sequence[Syntax], passing: bool) -> None:
+        """Keeps that some names, or the families of some members, are independent or correlated."""
+        wholes = tuple(name.children[0] if is_running_index(index_of(name)) else name for name in names)
+        group = Syntax(Kind.GROUP, wholes, (0, 0), "", (",",) * (len(wholes) - 1))
+        self.change(partial(_assuming, relation=Syntax(Kind.RELATION, (group, group), (0, 0), sign)), passing)
+
     def assume(self, relation: Syntax, passing: bool) -> None:
         left, right = relation.children
         if relation.text in ("<", "\\le") and left.key == "0":
@@ -347,26 +322,3 @@ def _assuming(scope: Scope, relation: Syntax) -> Scope:
 
 def _spelled(entry: Entry) -> list[str]:
     return [size.key for size in entry.sizes or () if size.key != "1"]
-
-
-def _is_average(syntax: Syntax) -> bool:
-    return spelling(syntax.core) in AVERAGES or syntax.core.text == "E"
-
-
-def _moment_of(left: Syntax, has_law: Callable[[Syntax], bool]) -> tuple[Syntax, int] | None:
-    """The name and 1 for its mean, 2 for its variance, 3 for its raw second moment."""
-    head, *rest = left.items
-    kind = AVERAGES.get(spelling(head.core)) or (head.core.text == "E" and LETTER_AVERAGES["E"])
-    if len(rest) != 1 or kind not in ("mean", "covariance") or rest[0].marks[:1] not in ((), ("|",)):
-        return None
-    # Given only names that have no law, a conditional moment is a moment.
-    operand, *given = rest[0].children if rest[0].marks else (rest[0].unwrapped,)
-    if not all(is_name(name) and not has_law(name) for name in given):
-        return None
-    if is_name(operand):
-        return operand, 1 if kind == "mean" else 2
-    first, last = operand.items[0], operand.items[-1]
-    outer = len(operand.items) == 2 and last.children[:1] and last.children[0].key == first.key
-    if kind == "mean" and outer and (last.kind is Kind.PRIME or last.children[-1].key in TRANSPOSES):
-        return first, 3
-    return (operand.children[0], 3) if kind == "mean" and is_square_of_name(operand) else None

@@ -3,9 +3,10 @@
 import re
 
 from derive.model.claims import Role
-from derive.read.facts import as_call, is_decorated, is_running_index, is_variable, membership, target_of
+from derive.read.facts import as_call, dotted_family, is_decorated, is_running_index, is_variable, membership, target_of
 from derive.read.flow.definitions import is_new_here
 from derive.read.flow.forms import ARROWS, ZEROS, has_average, has_derivative, is_range, sets_derivative_to_zero
+from derive.read.flow.moments import note_moment
 from derive.read.flow.passage import Passage, Spot
 from derive.read.flow.sentences import PREMISE_CUES, Cue
 from derive.read.meaning.chance import law_parts
@@ -14,14 +15,16 @@ from derive.read.reach import mentions
 from derive.read.scope import INDEX_LETTERS, Entry, index_of, is_name, names_in
 from derive.read.syntax import Syntax, relation
 from derive.read.usage import family_key
-from derive.read.vocabulary import TRANSPOSES
+from derive.read.vocabulary import SAMPLE_MEAN, TRANSPOSES
+lazy from derive.read.flow.stated_laws import says_correlated, says_independent
 
-_INDEPENDENT = re.compile(r"independen|uncorrel|i\.i\.d|iid")
+_UNCORRELATED = re.compile(r"independen|uncorrel|i\.i\.d|iid")
 
 
 def note_membership(passage: Passage, spot: Spot) -> None:
     space = spot.right
-    for name in filter(is_variable, spot.head.listed):
+    family = dotted_family(spot.head)
+    for name in filter(is_variable, (*spot.head.listed, *([family.member] if family else []))):
         if (entry := membership(space)) is not None:
             passage.knowledge.describe(name, entry)
         elif space.text in ("(", "[") and space.marks == (",",):
@@ -64,6 +67,8 @@ def law_role(passage: Passage, spot: Spot) -> Role | None:
     left, law = spot.left, spot.right
     conditional = "|" in left.marks and not left.text
     names = left.children[: left.marks.index("|") + 1] if conditional else left.listed
+    if (family := dotted_family(left)) is not None:
+        names = (family.member,)
     if spot.position > 0 or not all(is_name(name) and is_variable(name) for name in names):
         if spot.cue not in (Cue.CONDITION, Cue.ASSUMPTION):
             return None
@@ -73,11 +78,14 @@ def law_role(passage: Passage, spot: Spot) -> Role | None:
     if any(_has_law(passage, spot, name, conditional) for name in names):
         return None
     for name in names:
-        if law_parts(law) is not None and (len(names) == 1 or spot.link.remark):
-            passage.knowledge.distribute(name, law, spot.cue is Cue.CONDITION, name.key in passage.distributed)
+        sample = len(names) > 1 or is_running_index(index_of(name))
+        independent = len(names) == 1 or spot.link.remark or says_independent(passage.words)
+        if law_parts(law) is not None and independent and not (sample and says_correlated(passage.words)):
+            passing, second = spot.cue is Cue.CONDITION, name.key in passage.distributed
+            passage.knowledge.distribute(name, law, passing, second, family.size if family else None)
             passage.distributed.add(name.key)
         else:
-            passage.vague.add(name.key)
+            passage.vague.add(family_key(name))
     return Role.PREMISE
 
 
@@ -86,7 +94,8 @@ def _has_law(passage: Passage, spot: Spot, name: Syntax, conditional: bool) -> b
     if name.key not in passage.scope.entries and index_of(name) is not None:
         entry, is_part = passage.entry(name.children[0].key), True
     estimate = name.key.startswith("\\hat") and spot.cue not in (*PREMISE_CUES, Cue.NAMING)
-    if entry.definition is not None or estimate:
+    mean = SAMPLE_MEAN.fullmatch(name.key)
+    if entry.definition is not None or estimate or (mean and passage.scope.has_sample(mean[1])):
         return True
     if entry.law is None or (entry.declared and spot.cue in (Cue.CONDITION, Cue.ASSUMPTION) and not is_part):
         return False
@@ -101,7 +110,7 @@ def condition_role(passage: Passage, spot: Spot, opens: bool) -> Role | None:
     bounds = cue is Cue.CONDITION or (cue in (*PREMISE_CUES, Cue.NAMING) and is_range(spot.chain))
     if spot.sign == "\\propto" or (spot.position > 0 and not bounds):
         return None
-    if equates and knowledge.moment(left, right, _INDEPENDENT.search(passage.words) is not None):
+    if equates and note_moment(knowledge, left, right, _UNCORRELATED.search(passage.words) is not None):
         return Role.PREMISE
     if equates and passage.words and knowledge.orthonormal(left, right, cue is Cue.CONDITION):
         return Role.PREMISE

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.read import vocabulary
-from derive.read.facts import described_law, is_variable
+from derive.read.facts import described_law, dotted_family, is_variable
 from derive.read.flow.sentences import SLOT, Sentence
 from derive.read.formulas import ParsedFormula
 from derive.read.meaning.names import split_shape
 from derive.read.scope import Entry, names_in
-from derive.read.syntax import Kind, Syntax
+from derive.read.syntax import Syntax
 from derive.tree import LawKind, Property
 
 _PHRASES = [
     (r"(?:positive|non-?negative)[ -]semi-?definite|non-?negative[ -]definite|\bpsd\b", Property.POSITIVE_SEMIDEFINITE),
     (r"positive[ -]definite|\bspd\b|(?:covariance|precision|scale) (?:matri|structure)", Property.POSITIVE_DEFINITE),
+    (r"(?<![-a-z])(?<!cross )covariance $", Property.POSITIVE_SEMIDEFINITE),
     (r"(?:skew|anti)-?symmetric", Property.SKEW_SYMMETRIC),
-    (r"(?<![-a-z])symmetric", Property.SYMMETRIC),
+    (r"(?<![-a-z])symmetric|\bhessian(?: matrix)? ?$", Property.SYMMETRIC),
     (r"(?<![-a-z])invertible|non-?singular", Property.INVERTIBLE),
     (r"(?<![-a-z])(?<!block )diagonal(?! (?:el|en))", Property.DIAGONAL),
     (r"orthonormal columns|orthonormal (?:basis|matri)", Property.ORTHONORMAL_COLUMNS),
@@ -49,18 +50,15 @@ _STRUCTURE = re.compile(
 )
 _LINKING = "and|or|of|is|are|be|with|where|that|to|in|by|for|as|if|then|on|the|an?|from|between"
 _WORD = rf"(?:(?!(?:{_LINKING})\b)[\w-]+|«\d+»(?:-\w+)?)"
-_NAMES = r"⟦\d+⟧(?:(?: ,| , and| and) ⟦\d+⟧)*"
-_BEFORE = re.compile(rf"((?:{_WORD} ){{1,7}})({_NAMES})")
+NAMES = r"⟦\d+⟧(?:(?: ,| , and| and) ⟦\d+⟧)*"
+_BEFORE = re.compile(rf"((?:{_WORD} ){{1,7}})({NAMES})")
 _JOINING = r"and(?! ⟦| the| an?\b)|with(?= ortho| full)|of(?= full| size| dimension)|,(?= [a-z]+(?: ,| and| matri))"
 _AFTER = re.compile(
-    rf"({_NAMES}) (?:(?:is|are|be|denotes?|has|have|as)(?: also| both| assumed| to| be)* (?:(?:an?|the|of) )?|an? )"
+    rf"({NAMES}) (?:(?:is|are|be|denotes?|has|have|as)(?: also| both| assumed| to| be)* (?:(?:an?|the|of) )?"
+    r"|an? |, an? (?=[^⟦,]*(?:,|$)))"
     rf"((?:(?:{_WORD}|{_JOINING})(?: |$)){{1,10}})"
 )
 _INDEFINITE = re.compile(rf"\b(?:an?|any|every|some|all) +(?:{_WORD} )*$")
-_MOMENTS = re.compile(
-    r"⟦(\d+)⟧ [^⟦]*?with (?:(zero) mean|mean (?:vector )?(?:(zero)|⟦(\d+)⟧)) ,? ?"
-    r"and (?:co)?variance(?: matrix)? ⟦(\d+)⟧"
-)
 
 
 class Description(NamedTuple):
@@ -69,18 +67,29 @@ class Description(NamedTuple):
     conditional: bool  # said under an "if": true for this sentence only
     anew: bool  # "let X be": whatever X was is forgotten
     indefinite: bool = False  # "a matrix X": not the X of an earlier section
+    unit: bool = False  # a vector of length 1
 
 
-def _lone(parsed: ParsedFormula) -> Syntax | None:
+def lone_expression(parsed: ParsedFormula) -> Syntax | None:
     """The formula's one expression, or the subject of its one statement."""
     side = parsed.chains[0].sides[0] if parsed.chains and not parsed.formula.display else None
     return side.syntax if side and not side.error else None
 
 
+def spaced(text: str) -> str:
+    return " ".join(re.sub(r"([,;:()*])", r" \1 ", text).lower().split())
+
+
+def is_conditional(before: str) -> bool:
+    """Whether what follows these words holds for its sentence only."""
+    supposed = re.search(r"\b(?:if|when|whenever|whether|unless)\b(?!.*\bthen\b)", before)
+    return bool(supposed or re.search(r"\b(?:show|prove|verify|check)\b", before))
+
+
 def descriptions(sentence: Sentence) -> Iterator[Description]:
     if len(sentence.text) < 12 or len(sentence.text) > 2000:
         return
-    subjects = [_lone(parsed) for parsed in sentence.formulas]
+    subjects = [lone_expression(parsed) for parsed in sentence.formulas]
     sizes: dict[str, tuple[Syntax, ...]] = {}
 
     def marked(found: re.Match[str]) -> str:
@@ -91,9 +100,7 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
         sizes[found[1]] = tuple(split_shape(subject.unwrapped))
         return f"«{found[1]}»"
 
-    text = re.sub(
-        r"» -", "»-", " ".join(re.sub(r"([,;:()*])", r" \1 ", SLOT.sub(marked, sentence.text)).lower().split())
-    )
+    text = spaced(SLOT.sub(marked, sentence.text)).replace("» -", "»-")
     phrases = [(found, found[1], found[2]) for found in _BEFORE.finditer(text)]
     phrases += [
         (found, found[2], found[1])
@@ -102,26 +109,21 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
     ]
     for found, phrase, slots in phrases:
         before = text[: found.start()] + " "
-        conditional = bool(re.search(r"\b(?:if|when|whenever|whether|unless)\b(?!.*\bthen\b)", before))
-        conditional |= bool(re.search(r"\b(?:show|prove|verify|check)\b", before))
         indefinite = found.re is _BEFORE and _INDEFINITE.search(before + phrase) is not None
         for slot in SLOT.findall(slots):
-            for name in subject.listed if (subject := subjects[int(slot)]) else ():
+            listed = subject.listed if (subject := subjects[int(slot)]) else ()
+            family = dotted_family(subject) if subject else None
+            for name in (*listed, *([family.member] if family else [])):
                 if is_variable(name) and (entry := _described(name, phrase, sizes, found.re is _BEFORE)) != Entry():
                     anew = re.search(r"\blet\s*$", before) is not None
-                    yield Description(name, entry, conditional, anew, indefinite)
-    for found in _MOMENTS.finditer(text):
-        drawn, spread = subjects[int(found[1])], subjects[int(found[5])]
-        mean = subjects[int(found[4])] if found[4] else Syntax(Kind.NUMBER, (), (0, 0), "0")
-        if drawn is not None and mean is not None and spread is not None and is_variable(drawn):
-            kind = LawKind.NORMAL if re.search(r"gaussian|normal", found[0]) else LawKind.MOMENTS
-            yield Description(drawn, Entry(law=described_law(kind, mean, spread)), False, False)
+                    unit = entry.form == "vector" and re.search(r"\bunit(?:[ -](?:norm|length))? vector", phrase)
+                    yield Description(name, entry, is_conditional(before), anew, indefinite, bool(unit))
 
 
 def vaguely_described(sentence: Sentence) -> Iterator[Syntax]:
     """The names in a sentence that speaks of a structure for which there is no property."""
     if _STRUCTURE.search(sentence.text):
-        for subject in filter(None, map(_lone, sentence.formulas)):
+        for subject in filter(None, map(lone_expression, sentence.formulas)):
             yield from (name for name in names_in(subject) if not vocabulary.is_operator(name.core))
 
 
@@ -144,7 +146,7 @@ def _described(name: Syntax, phrase: str, sizes: dict[str, tuple[Syntax, ...]], 
         before
         and not form
         and shape is None
-        and not re.search(r"(?:positive|definite|symmetric|invertible|negative) $", phrase)
+        and not re.search(r"(?:positive|definite|symmetric|invertible|negative|covariance|hessian) $", phrase)
     ):
         return Entry()
     capital = vocabulary.is_capital(name.key) or form in ("matrix", "square")

@@ -45,15 +45,18 @@ from derive.tree import (
 )
 
 _WHOLE = (":", "\\cdot", "*", "\\bullet")
-_BAR = re.compile(r"\\bar\{(.*)\}")
 
 
 def name_value(ctx: Interpreter, name: Syntax) -> Expr:
     key = name.key
+    if (meaning := _one_draw(ctx, key)) is not None:
+        return meaning
     if (meaning := known(ctx, key)) is not None or (meaning := built_in(ctx, name)) is not None:
         return meaning
     if vocabulary.is_operator(name.core) or name.core.text in ("\\top", "\\dagger", "\\arg") or " " in name.core.text:
         raise NotUnderstood(f"{key} is not understood here", name.span)
+    if (meaning := _sample_mean(ctx, name) if key.endswith("}_n") else None) is not None:
+        return meaning
     if (meaning := _indexed(ctx, name)) is not None:
         return meaning
     if (meaning := _at_other_parameter(ctx, name)) is not None:
@@ -68,6 +71,14 @@ def name_value(ctx: Interpreter, name: Syntax) -> Expr:
     if (twin := other_font(ctx, key)) is not None:
         return known(ctx, twin) or variable(ctx, twin)
     return _sample_mean(ctx, name) or variable(ctx, key)
+
+
+def _one_draw(ctx: Interpreter, key: str) -> Expr | None:
+    """Beside a sample of `X_i`, a bare `X` is their vector, or one more like them."""
+    sampled = ctx.averaging and key not in ctx.frame.shadows and ctx.scope.entries.get(key, Known()).is_sample
+    if not sampled or not ctx.choose("draw " + key, "", f"{key} has the law of the {key}_i"):
+        return None
+    return Named(key, (), Entry(variable(ctx, key, ctx.entry(key)), number(1), number(1)))
 
 
 def _at_other_parameter(ctx: Interpreter, name: Syntax) -> Expr | None:
@@ -93,8 +104,8 @@ def _at_other_parameter(ctx: Interpreter, name: Syntax) -> Expr | None:
 
 
 def _sample_mean(ctx: Interpreter, name: Syntax) -> Expr | None:
-    barred = _BAR.fullmatch(name.key)
-    if not barred or barred[1] + "_{#1}" not in ctx.usage.families:
+    barred = vocabulary.SAMPLE_MEAN.fullmatch(name.key)
+    if not barred or not (barred[1] + "_{#1}" in ctx.usage.families or ctx.scope.has_sample(barred[1])):
         return None
     if ctx.choose("means", f"{name.key} is the mean of the {barred[1]}_i", "a bar is part of a name"):
         return None

@@ -54,6 +54,7 @@ class Interpreter(ABC):
         self.guessed: set[str] = set()  # names of which nothing is said anywhere
         self.inferred: dict[str, Entry] = {}  # names known from the document, not from a declaration
         self.families: set[str] = set()  # those of them whose members are used
+        self.weakened: set[str] = set()  # names whose law was put aside, as they may depend on others
         self.looked_ahead = self.looked_back = False
         self.size_letters: set[str] = set()
         self.transposed: dict[str, Expr] = {}  # the bold or capital names that are written transposed

@@ -1,0 +1,118 @@
+"""Whether the random names of a step are independent, where no declaration says."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from derive.read import vocabulary
+from derive.read.meaning.interpreter import Interpreter
+from derive.read.scope import CORRELATED, INDEPENDENT
+from derive.tree import (
+    SCALAR,
+    Covariance,
+    Expr,
+    Filled,
+    Law,
+    LawKind,
+    Property,
+    Relation,
+    Shape,
+    Sign,
+    Symbol,
+    covariance,
+    expectation,
+    size_symbol,
+    walk,
+)
+
+Change = dict[Symbol, Symbol]
+
+
+def stated_dependence(reader: Interpreter, relations: Sequence[Relation]) -> tuple[Change, list[Relation]]:
+    """The symbols with the laws that the text warrants, and what is still known of those that lose theirs.
+
+    A law makes its symbol independent of all others. That is customary for named laws, and for noise beside them. It
+    does not follow from a stated mean, and is not meant where the author computes with the covariance.
+    """
+    nodes = list(dict.fromkeys(node for relation in relations for node in walk(relation)))
+    symbols = [node for node in nodes if isinstance(node, Symbol) and node.law and node.name in reader.undeclared]
+    names = _names(symbols)
+    if len(names) < 2:
+        return {}, []
+    correlated = any(len(names & group) > 1 for group in _groups(reader, CORRELATED))
+    independent = _groups(reader, INDEPENDENT)
+    if not correlated and any(names <= group for group in independent):
+        return {s: _with_unknown_moments(s) for s in symbols if _kind(s) is LawKind.ANY and s.shape.is_column}, []
+    mentioned = {parent for symbol in symbols if symbol.law for parent in symbol.law.random}
+    lawful = [s for s in symbols if _kind(s) is not LawKind.ANY and s not in mentioned and s.law and not s.law.random]
+    if not (correlated or any(map(_is_between_names, nodes))):
+        plain = [s for s in symbols if vocabulary.letter_of(s.name) not in vocabulary.NOISE_LETTERS]
+        lawless = _names(s for s in symbols if _kind(s) is LawKind.ANY)
+        unrelated = {name for name in names if not any({name, *lawless} <= group for group in independent)}
+        lawful = [s for s in lawful if _kind(s) is LawKind.MOMENTS]
+        lawful = [s for s in lawful if (len(_names(plain)) > 1 if s in plain else lawless and s.name in unrelated)]
+    if not lawful or reader.choose("dependence", "", f"{', '.join(sorted(names))} are independent", weak=True):
+        return {}, []
+    reader.weakened |= {s.name for s in lawful if _kind(s) is not LawKind.MOMENTS or _has_fixed_spread(s)}
+    change = {s: replace(s, law=Law(LawKind.ANY, (Filled(0, s.shape),))) for s in lawful}
+    written = {s for relation in relations for s in changed(relation, change).free}
+    moments = []
+    for symbol in lawful:
+        elsewhere = written | {s for other in lawful if other.name != symbol.name and other.law for s in other.law.free}
+        moments += _moments(symbol, change[symbol], elsewhere)
+    return change, moments
+
+
+def changed[E: Expr](expression: E, change: Change) -> E:
+    """Bound or free alike: it is the same name, with more or less known of it."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done:
+            done[node] = (change.get(node, node) if isinstance(node, Symbol) else node).mapped(visit)
+        return done[node]
+
+    return expression.mapped(visit) if change else expression
+
+
+def _names(symbols: Iterable[Symbol]) -> set[str]:
+    return {symbol.name for symbol in symbols}
+
+
+def _kind(symbol: Symbol) -> LawKind | None:
+    """None for a sample."""
+    return symbol.law.kind if isinstance(symbol.law, Law) else None
+
+
+def _groups(reader: Interpreter, sign: str) -> list[set[str]]:
+    said = (assumption.relation for assumption in reader.scope.assumptions if assumption.relation.text == sign)
+    return [{name.key for name in relation.children[0].children} for relation in said]
+
+
+def _is_between_names(node: Expr) -> bool:
+    """As `Cov(X, Y)` is, and `Cov(X, X + Y)` is not."""
+    if not isinstance(node, Covariance) or len(node.operands) != 2:
+        return False
+    first, second = (_names(operand.random) for operand in node.operands)
+    return bool(first and second) and first.isdisjoint(second)
+
+
+def _with_unknown_moments(symbol: Symbol) -> Symbol:
+    square = Shape(symbol.shape.rows, symbol.shape.rows)
+    sign = Property.NONNEGATIVE if square == SCALAR else Property.POSITIVE_SEMIDEFINITE
+    moments = Symbol(f"m_{{{symbol.name}}}", symbol.shape), Symbol(f"C_{{{symbol.name}}}", square, sign)
+    return replace(symbol, law=Law(LawKind.MOMENTS, moments))
+
+
+def _has_fixed_spread(symbol: Symbol) -> bool:
+    """The search finds no law with a given number for its variance, so that is not assumed."""
+    spread = symbol.law.parameters[-1] if isinstance(symbol.law, Law) else symbol
+    return all(free == size_symbol(free.name) for free in spread.free)
+
+
+def _moments(old: Symbol, new: Symbol, elsewhere: set[Symbol]) -> list[Relation]:
+    """Its mean and covariance, unless they are names that nothing else uses."""
+    if not isinstance(old.law, Law) or old.law.kind not in (LawKind.NORMAL, LawKind.MOMENTS):
+        return []
+    pairs = [*zip((expectation(new), covariance(new)), old.law.parameters, strict=True)]
+    pairs = pairs[:1] if _has_fixed_spread(old) else pairs
+    return [Relation(Sign.EQUAL, a, b) for a, b in pairs if not isinstance(b, Symbol) or b in elsewhere]

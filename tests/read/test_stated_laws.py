@@ -1,0 +1,70 @@
+"""Laws, samples and independence as sentences state them."""
+
+from pathlib import Path
+
+import pytest
+from read.reading_support import page, page_outcomes, results_of
+
+SET_UPS = [line.split(" | ") for line in Path(__file__).with_name("set_ups.txt").read_text().splitlines()[1:]]
+MEANS = r"Let $E[X] = \mu$ and $E[Y] = \nu$. "
+NORMALS = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$"
+SAMPLE = r"Let $X_1, \dots, X_n \sim N(\mu, \sigma^2)$. "
+
+
+def last_outcome(words, statement):
+    return page_outcomes(f"{words} Then $$q = {statement}$$")[-1]
+
+
+@pytest.mark.parametrize(("words", "left", "true", "false"), SET_UPS)
+def test_a_set_up_in_words_decides_the_step(words, left, true, false):
+    assert [last_outcome(words, f"{left} = {right}") for right in (true, false)] == ["holds", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("words", "statement"),
+    [
+        (MEANS, "Var(X + Y) = Var(X) + Var(Y) + 2 Cov(X, Y)"),
+        (MEANS, r"Cov(X, Y) = E[XY] - \mu \nu"),
+        (MEANS + "Assume that $X$ and $Y$ are independent.", r"E[XY] = \mu \nu"),
+        (NORMALS + ".", "Var(X + Y) = 2"),
+        (SAMPLE, r"Var(\bar X) = Var(X) / n"),
+        (SAMPLE + r"Let $Y_1, \dots, Y_m \sim N(0, 1)$.", r"Var(\bar X - \bar Y) = \sigma^2 / n + 1 / m"),
+        (r"Let $y = \beta x + u$ with $E[u | x] = 0$.", r"Cov(x, y) = \beta Var(x)"),
+        (r"Let $X \sim Bin(n, p)$.", "E[X] = n p"),
+    ],
+)
+def test_what_the_words_warrant_holds(words, statement):
+    assert last_outcome(words, statement) == "holds"
+
+
+@pytest.mark.parametrize(
+    ("words", "statement"),
+    [
+        (MEANS, "Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)"),
+        (MEANS, "Var(X + Y) = Var(X) + Var(Y)"),
+        (NORMALS + ".", "Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)"),
+        (NORMALS + " be perfectly correlated.", "Var(X + Y) = 4"),
+        (NORMALS + " be correlated.", "Var(X + Y) = 2"),
+        ("If $X$ and $Y$ are independent, then $E[XY] = E[X] E[Y]$.", "Var(X - Y) = Var(X) + Var(Y)"),
+        (r"Let $y = \beta x + u$ with $E[u] = 0$.", r"Cov(x, y) = \beta Var(x)"),
+        (r"Let $X_1, \dots, X_n$ be independent.", r"Var(\sum_{i=1}^n X_i) = \sum_{i=1}^n Var(X_i)"),
+        (r"Let $X_1, \dots, X_n \sim N(0, 1)$ be exchangeable.", r"Var(\sum_{i=1}^n X_i) = n"),
+        (SAMPLE, "Cov(X_i, X_j) = 0"),
+        ("Here $z$ is a quantile of the $N(0, 1)$ distribution.", "E[z] = z"),
+        (r"Here $F$ is a normal distribution with mean $0$ and variance $1$.", "E[F^2] = 1"),
+        (r"The average $Z$ is approximately standard normal.", "E[Z^4] = 3"),
+    ],
+)
+def test_what_the_words_leave_open_is_undecided(words, statement):
+    assert last_outcome(words, statement) == "undecided"
+
+
+def test_the_law_of_a_sample_mean_is_a_claim():
+    assert page_outcomes(SAMPLE + r"Then $$\bar X \sim N(\mu, \sigma^2 / n)$$") == ["holds"]
+    assert page_outcomes(SAMPLE + r"Then $$\bar X \sim N(\mu, \sigma^2)$$") == ["refuted"]
+
+
+def test_a_counterexample_meets_what_an_apposition_states():
+    text = r"The prior is $P$, a positive definite matrix. $$q = (P^{-1} x)^T = x^T P$$"
+    (result,) = results_of(page(text))
+    assert any("positive definite" in words for words in result.inferred)
