@@ -67,8 +67,8 @@ def _reconsidered(claim: Claim, first: Result, options: Options) -> Result:
                 break
     if conflict or not first.verdict.fails:
         return conflict or replace(first, needs=claim.needs)
-    if claim.doubt:
-        why = claim.doubt
+    if claim.doubt or claim.excuse:
+        why = claim.doubt or claim.excuse
     elif unsettled:
         reading, other = unsettled[0]
         which = f"it may hold if {reading.provided}" if reading.provided else "another reading is not settled"

@@ -62,6 +62,7 @@ class Claim:
     alternatives: Callable[[], Iterable[Reading]] = tuple
     # Why a failure would not show that the author is wrong; then `needs` says what would settle it.
     doubt: str = ""
+    excuse: str = ""  # a doubt from the words around it, which bars a refutation and admits no further reading
     derives: bool = False  # an equation that the text works out, so that a near miss is a slip despite the doubt
     declared: bool = True  # whether all its variables are
     needs: tuple[str, ...] = ()

@@ -23,10 +23,13 @@ from derive.tree import (
     Relation,
     Sign,
     Stack,
+    Sum,
     Symbol,
     Transpose,
+    add,
     walk,
 )
+lazy from derive.printing import latex
 
 
 def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, ...]]:
@@ -55,6 +58,9 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     bare = [side for side in relations[0].parts[1:] if isinstance(side, Symbol) and side.law]
     if constant := next((side.name for side in bare if side.name in reader.guessed), None):
         return f"{constant} may be a constant", (constant,)
+    uses = Counter(name for name, _ in {(symbol.name, symbol.shape) for symbol in relations[0].free} if name in names)
+    if total := next((name for name in sorted(uses) if uses[name] > 1), None):
+        return f"{total} may be related to the {total}_i", (total,)
     in_shapes = {
         letter for relation in relations for node in walk(relation) for size in node.shape for letter in size.letters
     }
@@ -75,6 +81,14 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
     if not later and not evaluates:
         return "it may be a condition on its names rather than an identity", names
     return "", ()
+
+
+def dropped_terms(relation: Relation) -> str:
+    """A step that only leaves out terms may say that they vanish."""
+    left, right = (Counter(side.terms if isinstance(side, Sum) else [side]) for side in relation.children)
+    if relation.sign is Sign.EQUAL and right < left and (gone := add(*(left - right).elements())).free:
+        return f"{latex(gone)} may be 0"
+    return ""
 
 
 def computes(relation: Relation) -> bool:

@@ -11,10 +11,13 @@ from derive.tree import (
     ONE,
     SCALAR,
     Entry,
+    Expr,
+    Filled,
     Identity,
     Law,
     LawKind,
     Member,
+    Named,
     Property,
     Relation,
     Rows,
@@ -22,6 +25,7 @@ from derive.tree import (
     Sign,
     Symbol,
     Transpose,
+    expectation,
     multiply,
     number,
     size_symbol,
@@ -35,6 +39,8 @@ _CUSTOMARY = {
     "is diagonal": (Property.DIAGONAL, {"D", "\\Lambda", "\\Sigma", "S"}),
     "is a projection": (Property.PROJECTION, {"P", "H", "M", "\\Pi"}),
 }
+# Probabilities and weights; residuals.
+_CUSTOMARY_TOTALS = dict.fromkeys(["p", "q", "w", "\\pi", "\\alpha", "\\lambda", "\\gamma"], 1) | dict.fromkeys("er", 0)
 _WITH_EQUALITY = {
     Sign.LESS: Sign.AT_MOST,
     Sign.GREATER: Sign.AT_LEAST,
@@ -85,14 +91,23 @@ def with_provisos(reading: Reading, loose: frozenset[str], rectangular: set[str]
             yield _changed(reading, change, words)
     yield from _with_orthonormal_families(reading, symbols)
     yield from _with_distinct_indices(reading)
+    yield from _with_zero_means(reading, arbitrary)
+    for weight in weights:
+        if (total := _CUSTOMARY_TOTALS.get(vocabulary.letter_of(weight.name))) is not None:
+            sums = Relation(Sign.EQUAL, multiply(Transpose(Filled(1, weight.shape)), weight), number(total))
+            yield _assuming(reading, [sums], f"the entries of {weight.name} sum to {total}")
     if (sign := _WITH_EQUALITY.get(reading.goals[0].relation.sign)) is not None:
         goals = tuple(replace(goal, relation=replace(goal.relation, sign=sign)) for goal in reading.goals)
         yield replace(reading, goals=goals, provided="the two sides are never equal")
     free = [s for s in scalars if all(s in goal.free for goal in reading.goals) and s.name not in "nN"]
     if free:
         bounds = [Relation(sign, s, number(end)) for s in free for sign, end in ((Sign.GREATER, 0), (Sign.LESS, 1))]
-        goals = tuple(Goal(goal.relation, (*goal.assumptions, *bounds)) for goal in reading.goals)
-        yield replace(reading, goals=goals, provided=_all(free, "between 0 and 1"))
+        yield _assuming(reading, bounds, _all(free, "between 0 and 1"))
+
+
+def _assuming(reading: Reading, relations: Sequence[Relation], words: str) -> Reading:
+    goals = tuple(Goal(goal.relation, (*goal.assumptions, *relations)) for goal in reading.goals)
+    return replace(reading, goals=goals, provided=words)
 
 
 def _with_orthonormal_families(reading: Reading, symbols: Sequence[Symbol]) -> Iterator[Reading]:
@@ -101,7 +116,15 @@ def _with_orthonormal_families(reading: Reading, symbols: Sequence[Symbol]) -> I
         first = families[0]
         same = _changed(reading, {s: first for s in families if s.shape == first.shape}, _all(families, "orthonormal"))
         rows = Relation(Sign.EQUAL, multiply(first, Transpose(first)), Identity(first.shape.rows))
-        yield replace(same, goals=tuple(Goal(goal.relation, (*goal.assumptions, rows)) for goal in same.goals))
+        yield _assuming(same, [rows], same.provided)
+
+
+def _with_zero_means(reading: Reading, arbitrary: Sequence[Symbol]) -> Iterator[Reading]:
+    means: list[Expr] = [expectation(s) for s in arbitrary if not _is_sample(s, reading)]
+    named = (node for node in walk(reading.goals[0].relation) if isinstance(node, Named) and not node.random)
+    means += dict.fromkeys(node for node in named if vocabulary.SAMPLE_MEAN.match(node.name))
+    if means:
+        yield _assuming(reading, [Relation(Sign.EQUAL, mean, zero(mean.shape)) for mean in means], "the means are 0")
 
 
 def _with_distinct_indices(reading: Reading) -> Iterator[Reading]:
@@ -111,8 +134,7 @@ def _with_distinct_indices(reading: Reading) -> Iterator[Reading]:
     indices = [*dict.fromkeys(part for node in entries for part in node.children[1:] if part in relation.free)]
     if len(indices) > 1:
         differ = [Relation(Sign.UNEQUAL, *pair) for pair in combinations(indices[:4], 2)]
-        goals = tuple(Goal(goal.relation, (*goal.assumptions, *differ)) for goal in reading.goals)
-        yield replace(reading, goals=goals, provided="the indices differ")
+        yield _assuming(reading, differ, "the indices differ")
 
 
 def _all(symbols: Sequence[Symbol], words: str) -> str:

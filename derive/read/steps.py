@@ -13,16 +13,18 @@ from derive.read.formulas import Side, parse_formula
 from derive.read.meaning.interpreter import Setting
 from derive.read.readings import Attempt, Step, attempt
 from derive.read.scope import keys_in
-from derive.read.syntax import Syntax
+from derive.read.syntax import Kind, Syntax
 from derive.read.vocabulary import plain
 from derive.tree import Average, walk
-lazy from derive.read.doubts import computes, doubt_of
+lazy from derive.read.doubts import computes, doubt_of, dropped_terms
 lazy from derive.read.provisos import with_provisos
+lazy from derive.read.rounding import loose_readings
 
 MAX_READINGS = 16
 SHORTEST_NEAR_MISS = 8  # parts: a shorter statement can be one symbol from a truth by chance
 FORWARDS = "\\Rightarrow"
 _ALWAYS_PROVISOS = ("capitals", "rows", "scale", "varying", "dependence")
+_COMMA_IN_NUMBER = re.compile(r"(?<![_^])\d(?:,\d{3}|\{,\}\d)")
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)
 
@@ -58,6 +60,8 @@ class Pending(NamedTuple):
     doubt: str = ""
     asserted: bool = True  # false where even a near miss may be meant: a denial, a new example
     chained: bool = False  # a link of a longer chain, or a row under another
+    excuse: str = ""  # what its sentence says that may make it true, if its names are not declared
+    informal: bool = False  # in a text with no declarations
     vague: Set[str] = frozenset()  # names of which the text says more than was understood
     resumes: Syntax | None = None  # the last side of an earlier chain with the same left side
     follows: tuple[Syntax, ...] = ()  # the equation just before it
@@ -95,6 +99,8 @@ def claim_of(pending: Pending) -> Claim:
     )
     if (error := right.error or left.error) is not None:
         return replace(base, reading=Reading(unreadable=str(error), span=error.span))
+    if _splits_a_number(left) or _splits_a_number(right):
+        return replace(base, reading=Reading(unreadable="a comma between digits may be part of a number"))
     readings = _Readings(pending)
     first = readings.first
     doubt, names = pending.doubt, tuple(sorted(first.loose))
@@ -103,18 +109,32 @@ def claim_of(pending: Pending) -> Claim:
             doubt = f"the text says more of {name} than was understood"
     if (first.loose or first.reader.looked_ahead or first.reader.obstacles) and not doubt:
         doubt, names = doubt_of(first, readings.step, pending.later or readings.step is not pending.step)
+    excuse = ""
+    if first.loose and not doubt:
+        excuse = pending.excuse or "".join(dropped_terms(goal.relation) for goal in first.reading.goals[:1])
+    names = tuple(sorted(first.loose)) if excuse else names
     return replace(
         base,
         reading=first.reading,
         alternatives=lambda: _Readings(pending).others(),
         doubt=doubt,
+        excuse=excuse,
         derives=bool(first.loose) and _derives(pending, first),
         declared=not first.loose,
-        needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt else (),
+        needs=tuple(f"declare {name.replace('#1', 'i')}" for name in names) if doubt or excuse else (),
         effort=readings.effort,
         edited=lambda edits: _edited(pending, edits),
         definitions=tuple(map(first.reader.sizes.fit, first.reader.functions.values())) if first.reading.goals else (),
     )
+
+
+def _splits_a_number(side: Side) -> bool:
+    """As `10,000` and `0{,}5` do, outside brackets."""
+    text, (start, end) = side.source.text, side.span
+    listed = side.syntax.kind is Kind.GROUP and not side.syntax.text
+    ends = (start, end) if text[start : start + 1].isdigit() or text[end - 1 : end].isdigit() else ()
+    around = (text[max(0, place - 4) : place + 4] for place in ends)
+    return any(_COMMA_IN_NUMBER.search(part) for part in (*around, side.text if listed else ""))
 
 
 def _derives(pending: Pending, first: Attempt) -> bool:
@@ -243,6 +263,8 @@ class _Readings:
             yield from [] if reading.provided else [reading]
         if pending.resumes is not None:
             yield replace(attempt(step._replace(left=pending.resumes), setting, choices).reading, fallback=True)
+        if pending.informal:
+            doubtful += loose_readings(self.first.reading, step)
         if not self.first.loose:
             yield from doubtful
             return

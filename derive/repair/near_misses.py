@@ -16,7 +16,7 @@ def confirmed(claim: Claim, result: Result, options: Options) -> Result:
     for fix in one_symbol_repairs(claim, options):
         mended = claim.edited(fix.edits)
         if mended is not None and mended.derives and not _has_unknown_term(mended):
-            return decide(replace(claim, doubt="", alternatives=tuple), options)
+            return decide(replace(claim, doubt="", excuse="", alternatives=tuple), options)
     return result
 
 

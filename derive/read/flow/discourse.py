@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.document.events import Break, BreakKind, Directive, Event, Formula
+from derive.document.events import Break, BreakKind, Directive, Event, Formula, Prose
 from derive.model.claims import Claim, Reading, Statement, Transcript
 from derive.model.source import Note
 from derive.read.declarations import declare
@@ -48,12 +48,14 @@ class Discourse:
         self.steps: list[Pending | Claim] = []
 
     def read(self, events: Sequence[Event]) -> None:
+        has_prose = any(isinstance(event, Prose) and event.text.strip() for event in events)
+        informal = has_prose and not any(isinstance(event, Directive) for event in events)
         for section in _sections(sentences(events)):
             formulas = [parsed for piece in section if isinstance(piece, Sentence) for parsed in piece.formulas]
             usage = Usage(expression for parsed in formulas for expression in parsed.statements)
             words = (p.text if isinstance(p, Sentence) else p.name for p in section if isinstance(p, Sentence | Break))
             self.knowledge.new_section()
-            self.roles = Roles(Passage(self.knowledge, usage, " ".join(words)), self.roles.standalone)
+            self.roles = Roles(Passage(self.knowledge, usage, " ".join(words), informal), self.roles.standalone)
             for piece in section:
                 self._take(piece)
             # Only now is it known what the section says of its names later on.
@@ -112,6 +114,7 @@ class Discourse:
                 backwards[place] = False
         for place in sorted(range(len(found)), key=lambda place: not backwards[place]):
             roles.claims, roles.context = [], []
+            passage.near_words = sentence.before, sentence.around(place) if passage.words else "", sentence.after
             unread = self._formula(sentence.formulas[place], found[place])
             roles.claims.sort(key=lambda pending: pending.link.sign.start)
             read[place] = [*unread, *roles.claims], [*sorted(roles.context, key=lambda statement: statement.place[1:3])]

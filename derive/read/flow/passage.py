@@ -47,8 +47,9 @@ class Spot(NamedTuple):
 class Passage:
     """One section, as far as it has been read."""
 
-    def __init__(self, knowledge: Knowledge, usage: Usage, words: str) -> None:
+    def __init__(self, knowledge: Knowledge, usage: Usage, words: str, informal: bool = False) -> None:
         self.knowledge, self.usage, self.section_words = knowledge, usage, words
+        self.informal = informal  # the document has prose, and no declaration
         self.variable: Syntax | None = None  # of the function last defined
         self.ends: dict[str, Syntax] = {}  # of earlier chains, by their left side
         self.vague: set[str] = set()  # names of which more is said than is understood
@@ -56,6 +57,7 @@ class Passage:
 
     def start_sentence(self, words: str) -> None:
         self.words = words
+        self.near_words = ("", "", "")  # the sentence before, the words around the formula, the sentence after
         self.before_sentence = self.scope
         self.unusable = ""  # a premise of this sentence that cannot be represented
         self.distributed: set[str] = set()  # names that it has given a law

@@ -43,10 +43,15 @@ _FORMS = [
     (r"(?<!row[ -])\b(?:eigen)?vectors?\b", "vector"),
     (r"\b(?:scalars?|(?:real )?numbers?|random variables?|integers?|eigenvalues?)\b", "scalar"),
 ]
-_STRUCTURE = re.compile(
+STRUCTURE = re.compile(
     r"eigenvec|(?:are|is) (?:mutually |pairwise )?orthogonal(?! (?:proj|matr))|orthogonal (?:to|vectors)|orthonormal "
     r"(?:vec|basis|set)|cent(?:e?red|ering)|standardi[sz]ed|normali[sz]ed|unit (?:vec|norm|length)|sums? to|stochastic "
     r"matri|binary|indicator|one-hot|permutation|commute|rotation|constant regressor|nilpotent|Toeplitz|circulant"
+)
+# These tell only of the names that stand alone beside them.
+TRAITS = re.compile(
+    r"unbiased|symmetric (?:about|around)|adds? up to|convex combination|probabilities|proportions|simplex|"
+    r"(?:Bernoulli|Rademacher)(?: random)? var|whiten|stationary|martingale|exogen"
 )
 _LINKING = "and|or|of|is|are|be|with|where|that|to|in|by|for|as|if|then|on|the|an?|from|between"
 _WORD = rf"(?:(?!(?:{_LINKING})\b)[\w-]+|«\d+»(?:-\w+)?)"
@@ -122,9 +127,12 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
 
 def vaguely_described(sentence: Sentence) -> Iterator[Syntax]:
     """The names in a sentence that speaks of a structure for which there is no property."""
-    if _STRUCTURE.search(sentence.text):
+    if STRUCTURE.search(sentence.text):
         for subject in filter(None, map(lone_expression, sentence.formulas)):
             yield from (name for name in names_in(subject) if not vocabulary.is_operator(name.core))
+    elif TRAITS.search(sentence.text):
+        alone = (lone_expression(parsed) for parsed in sentence.formulas if not any(c.links for c in parsed.chains))
+        yield from (name for subject in filter(None, alone) for name in subject.listed if is_variable(name))
 
 
 def _described(name: Syntax, phrase: str, sizes: dict[str, tuple[Syntax, ...]], before: bool) -> Entry:

@@ -25,6 +25,7 @@ from derive.read.scope import is_name, keys_in
 from derive.read.steps import Fact, Origin, Pending, statement_text
 from derive.read.syntax import Kind, Syntax, relation
 from derive.read.vocabulary import SIGNS
+lazy from derive.read.flow.excuses import excuse_in
 
 STATEMENT_SIGNS = frozenset([*SIGNS, ":=", "=:", "\\equiv", "\\propto"])
 CONSTRAINTS = ("subject to", "s.t.", "s.t")
@@ -211,6 +212,10 @@ class Roles:
             and spot.left.key not in passage.scope.reachable(*premises)
         ):
             anew = "" if passage.entry(spot.left.key).declared else f"it may define {spot.left.key} anew"
+        source = spot.sides[1].source.text
+        row = source[spot.link.sign.start : min(spot.origin.formula.end, spot.sides[1].span[1] + 200)].split("\\\\")[0]
+        said = any(passage.near_words) or "\\text" in row or "\\mbox" in row
+        excuse, covers_near_miss = excuse_in(row, *passage.near_words) if said else ("", False)
         pending = Pending(
             origin=spot.origin,
             link=spot.link,
@@ -224,8 +229,10 @@ class Roles:
             key=spot.key,
             position=spot.position,
             doubt=denied or anew or passage.unusable,
-            asserted=not denied and (not anew or restates_result(passage, spot)),
+            asserted=not (denied or covers_near_miss) and (not anew or restates_result(passage, spot)),
             chained=len(spot.chain.links) > 1 or (spot.chain.joint == "row" and bool(follows)),
+            excuse=excuse,
+            informal=passage.informal,
             vague=passage.vague,
             resumes=passage.ends.get(spot.left.key) if opening else None,
             follows=follows if self._is_loose(spot) else (),

@@ -20,17 +20,40 @@ class Sentence(NamedTuple):
 
     text: str
     formulas: tuple[ParsedFormula, ...]
+    before: str = ""  # the text of its neighbours
+    after: str = ""
+
+    def around(self, place: int) -> str:
+        """The text on both sides of a formula, up to the next displays."""
+        displays = [k for k, parsed in enumerate(self.formulas) if parsed.formula.display and k != place]
+        before, after = max((k for k in displays if k < place), default=-1), [k for k in displays if k > place]
+        text = self.text.rpartition(f"{OPEN}{before}{CLOSE}")[2]
+        return text.partition(f"{OPEN}{after[0]}{CLOSE}")[0] if after else text
 
 
 Piece = Sentence | Directive | Break | Note
 
 
 def sentences(events: Sequence[Event]) -> Iterator[Piece]:
+    """Those with formulas, and all that stands between sentences."""
+    pieces = list(_pieces(events))
+    texts = ["", *(piece.text if isinstance(piece, Sentence) else "" for piece in pieces), ""]
+    for place, piece in enumerate(pieces):
+        if not isinstance(piece, Sentence):
+            yield piece
+        elif piece.formulas:
+            before, after = (
+                text if len(text) < 500 and re.search("[a-z]", text) else "" for text in texts[place : place + 3 : 2]
+            )
+            yield piece._replace(before=before, after=after)
+
+
+def _pieces(events: Sequence[Event]) -> Iterator[Piece]:
     text, formulas, paused = "", list[ParsedFormula](), False
 
     def finished() -> Iterator[Sentence]:
         nonlocal text, formulas
-        if formulas:
+        if text.strip():
             yield Sentence(" ".join(text.split()), tuple(formulas))
         text, formulas = "", []
 

@@ -288,6 +288,8 @@ def _whole(ctx: Interpreter, base: Syntax, indices: int, summed: bool, numbered:
         options = "", "a numbered name is " + ("a name of its own" if entry_first else "an entry")
         if ctx.choose("numbered", *options) == entry_first:
             return None
+    if key in ("n", "N") and used == key and key not in ctx.usage.transposed and indices == 1:
+        return None  # the sizes of groups, beside their total
     if stated:
         return known(ctx, stated)
     if summed or (used and (used != key or key in ctx.usage.transposed or indices == 2)):
