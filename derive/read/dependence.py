@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter
-from derive.read.scope import CORRELATED, INDEPENDENT
+from derive.read.scope import CORRELATED, INDEPENDENT, Entry
 from derive.tree import (
     SCALAR,
     Covariance,
@@ -30,8 +30,8 @@ Change = dict[Symbol, Symbol]
 def stated_dependence(reader: Interpreter, relations: Sequence[Relation]) -> tuple[Change, list[Relation]]:
     """The symbols with the laws that the text warrants, and what is still known of those that lose theirs.
 
-    A law makes its symbol independent of all others. That is customary for named laws, and for noise beside them. It
-    does not follow from a stated mean, and is not meant where the author computes with the covariance.
+    A law makes its symbol independent of all others. That is customary among named laws, and for noise. It does not
+    follow from a stated mean, and is not meant where the author computes with the covariance.
     """
     nodes = list(dict.fromkeys(node for relation in relations for node in walk(relation)))
     symbols = [node for node in nodes if isinstance(node, Symbol) and node.law and node.name in reader.undeclared]
@@ -43,13 +43,10 @@ def stated_dependence(reader: Interpreter, relations: Sequence[Relation]) -> tup
     if not correlated and any(names <= group for group in independent):
         return {s: _with_unknown_moments(s) for s in symbols if _kind(s) is LawKind.ANY and s.shape.is_column}, []
     mentioned = {parent for symbol in symbols if symbol.law for parent in symbol.law.random}
-    lawful = [s for s in symbols if _kind(s) is not LawKind.ANY and s not in mentioned and s.law and not s.law.random]
+    stated = [s for s in symbols if reader.inferred.get(s.name, Entry()).law and _kind(s) is not LawKind.ANY]
+    lawful = [s for s in stated if s not in mentioned and s.law and not s.law.random]
     if not (correlated or any(map(_is_between_names, nodes))):
-        plain = [s for s in symbols if vocabulary.letter_of(s.name) not in vocabulary.NOISE_LETTERS]
-        lawless = _names(s for s in symbols if _kind(s) is LawKind.ANY)
-        unrelated = {name for name in names if not any({name, *lawless} <= group for group in independent)}
-        lawful = [s for s in lawful if _kind(s) is LawKind.MOMENTS]
-        lawful = [s for s in lawful if (len(_names(plain)) > 1 if s in plain else lawless and s.name in unrelated)]
+        lawful = [symbol for symbol in lawful if not _is_customary(symbol, symbols, independent)]
     if not lawful or reader.choose("dependence", "", f"{', '.join(sorted(names))} are independent", weak=True):
         return {}, []
     reader.weakened |= {s.name for s in lawful if _kind(s) is not LawKind.MOMENTS or _has_fixed_spread(s)}
@@ -86,6 +83,19 @@ def _kind(symbol: Symbol) -> LawKind | None:
 def _groups(reader: Interpreter, sign: str) -> list[set[str]]:
     said = (assumption.relation for assumption in reader.scope.assumptions if assumption.relation.text == sign)
     return [{name.key for name in relation.children[0].children} for relation in said]
+
+
+def _is_customary(symbol: Symbol, symbols: Sequence[Symbol], independent: Sequence[set[str]]) -> bool:
+    """Whether a reader would take it to be independent of the others."""
+    unsaid = [s for s in symbols if s.name != symbol.name and not any({s.name, symbol.name} <= g for g in independent)]
+    lawless = [s for s in unsaid if _kind(s) is LawKind.ANY]
+    if _kind(symbol) is LawKind.MOMENTS:
+        return not lawless if _is_noise(symbol) else all(map(_is_noise, unsaid))
+    return not any(s.name.startswith("\\hat") or not _is_noise(symbol) for s in lawless)
+
+
+def _is_noise(symbol: Symbol) -> bool:
+    return vocabulary.letter_of(symbol.name) in vocabulary.NOISE_LETTERS
 
 
 def _is_between_names(node: Expr) -> bool:

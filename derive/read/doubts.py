@@ -6,6 +6,7 @@ from itertools import permutations
 from derive.read.reach import mentions
 from derive.read.readings import SIZE_LETTERS, Attempt, Step, attempt, outside_definitions
 from derive.read.scope import INDEX_LETTERS
+from derive.read.scope import Entry as Known
 from derive.read.syntax import Kind
 from derive.tree import (
     Average,
@@ -55,8 +56,9 @@ def doubt_of(first: Attempt, step: Step, later: bool) -> tuple[str, tuple[str, .
         return f"the joint law of {', '.join(sorted(reader.weakened))} and the other names is not known", names
     if not names:
         return "", ()
-    bare = [side for side in relations[0].parts[1:] if isinstance(side, Symbol) and side.law]
-    if constant := next((side.name for side in bare if side.name in reader.guessed), None):
+    averaged = {symbol.name for node in walk(relations[0]) if isinstance(node, Average) for symbol in node.over}
+    unaveraged = {s.name for s in relations[0].random if reader.inferred.get(s.name, Known()).law is None}
+    if constant := min(averaged & unaveraged & first.loose, default=None):
         return f"{constant} may be a constant", (constant,)
     uses = Counter(name for name, _ in {(symbol.name, symbol.shape) for symbol in relations[0].free} if name in names)
     if total := next((name for name in sorted(uses) if uses[name] > 1), None):

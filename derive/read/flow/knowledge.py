@@ -266,6 +266,8 @@ class Knowledge:
 
     def relate(self, sign: str, names: Sequence[Syntax], passing: bool) -> None:
         """Keeps that some names, or the families of some members, are independent or correlated."""
+        if len(names) < 2:
+            return
         wholes = tuple(name.children[0] if is_running_index(index_of(name)) else name for name in names)
         group = Syntax(Kind.GROUP, wholes, (0, 0), "", (",",) * (len(wholes) - 1))
         self.change(partial(_assuming, relation=Syntax(Kind.RELATION, (group, group), (0, 0), sign)), passing)

@@ -15,7 +15,8 @@ from derive.tree import LawKind, Property
 
 _PHRASES = [
     (r"(?:positive|non-?negative)[ -]semi-?definite|non-?negative[ -]definite|\bpsd\b", Property.POSITIVE_SEMIDEFINITE),
-    (r"positive[ -]definite|\bspd\b|(?:covariance|precision|scale) (?:matri|structure)", Property.POSITIVE_DEFINITE),
+    (r"positive[ -]definite|\bspd\b", Property.POSITIVE_DEFINITE),
+    (r"(?<!cross[ -])(?:covariance|precision|scale) (?:matri|structure)", Property.POSITIVE_DEFINITE),
     (r"(?<![-a-z])(?<!cross )covariance $", Property.POSITIVE_SEMIDEFINITE),
     (r"(?:skew|anti)-?symmetric", Property.SKEW_SYMMETRIC),
     (r"(?<![-a-z])symmetric|\bhessian(?: matrix)? ?$", Property.SYMMETRIC),

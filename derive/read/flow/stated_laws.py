@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from derive.read import vocabulary
@@ -25,6 +26,12 @@ _CORRELATED = re.compile(
     r"(?<![-a-z])(?:(?:equi|auto)?correlat|dependent(?! var)|jointly|bivariate|exchangeable)|"
     r"not (?:\w+ )?independent|without replacement"
 )
+_FILLER = r"(?:(?!not |conditionally |linearly |pairwise |but )[-a-z.,]+ ){0,6}?"
+_MUTUAL = re.compile(
+    rf"{NAMES} (?:are|be) {_FILLER}(?:independent|i\. ?i\. ?d|iid)(?!\w| of| from| given| pairs)|"
+    rf"(?:(?<!linearly )independent (?:random )?(?:variables|vectors)|independence of) {NAMES}"
+)
+_ONE_OF_ANOTHER = re.compile(rf"({NAMES}) {_FILLER}independent(?:ly)? (?:of|from) (?:the \w+ )?({NAMES})")
 _NORMAL = re.compile(r"(?<![-a-z])(?<!sub )(?<!log )(?<!inverse )(?<!truncated )(?:gaussian|normal(?:ly)?)\b")
 _MEAN = re.compile(r"zero[- ]mean|mean[- ]zero|cent(?:e?red)|(?:mean|expectation|expected value)(?: vector)? ⟦(\d+)⟧")
 _SPREAD = re.compile(r"unit variance|((?:co)?variance(?: matrix)?|standard deviation) ⟦(\d+)⟧")
@@ -62,11 +69,24 @@ def note_stated_laws(knowledge: Knowledge, sentence: Sentence) -> None:
         bare = [int(slot) for slot in SLOT.findall(slots) if not _gives_law(sentence, int(slot))]
         for subject in filter(None, (expressions[slot] for slot in bare)):
             _note_law(knowledge, subject, _Clause(words, expressions), is_conditional(text[:start]))
-    names = [name for expression in filter(None, expressions) for name in _subjects(expression)]
-    said = _CORRELATED.search(text) or _INDEPENDENT.search(text)
-    if said and len(names) > 1:
-        sign = CORRELATED if said.re is _CORRELATED else INDEPENDENT
-        knowledge.relate(sign, names, passing=is_conditional(text[: said.start()]))
+    if said := _CORRELATED.search(text):
+        knowledge.relate(CORRELATED, _named(text, expressions), passing=is_conditional(text[: said.start()]))
+        return
+    for start, group in _independent_groups(text, expressions):
+        knowledge.relate(INDEPENDENT, group, passing=is_conditional(text[:start]))
+
+
+def _named(words: str, expressions: Sequence[Syntax | None]) -> list[Syntax]:
+    written = filter(None, (expressions[int(slot)] for slot in SLOT.findall(words)))
+    return [name for expression in written for name in _subjects(expression)]
+
+
+def _independent_groups(text: str, expressions: Sequence[Syntax | None]) -> Iterator[tuple[int, list[Syntax]]]:
+    for found in _MUTUAL.finditer(text):
+        yield found.start(), _named(found[0], expressions)
+    for found in _ONE_OF_ANOTHER.finditer(text):
+        for pair in product(_named(found[1], expressions), _named(found[2], expressions)):
+            yield found.start(), list(pair)
 
 
 def says_independent(words: str) -> bool:

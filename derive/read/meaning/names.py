@@ -141,7 +141,8 @@ def shaped_law(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | 
 
 def _seems_random(ctx: Interpreter, key: str) -> bool:
     """Whether it is averaged somewhere. So is a parameter of a law, in a step such as `E(\\mu) = \\mu`."""
-    return key in ctx.usage.random and key not in ctx.scope.parameters()
+    estimate = ctx.averaging > 0 and key.startswith("\\hat")
+    return (estimate or key in ctx.usage.random) and key not in ctx.scope.parameters()
 
 
 def shape_of(ctx: Interpreter, key: str, entry: Entry) -> Shape:
