@@ -47,7 +47,10 @@ def outcomes_of(
 
     found: dict[int, Outcome] = {}
     with Pool(serve, limits) as pool:
-        for index, answer in pool.answers([Request([index]) for index in range(len(claims))]):
+        # Notes get harder towards their end, and a slow claim taken last would leave the other cores idle.
+        order = range(len(claims))[::-1]
+        for number, answer in pool.answers([Request([index]) for index in order]):
+            index = order[number]
             found[index] = abandoned(claims[index], answer) if isinstance(answer, Failure) else answer[0]
             progress()
         faulty = [

@@ -21,6 +21,8 @@ MEMORY_BYTES = 1 << 30
 SOLO_SECONDS = 0.05
 # Time limits count processor time, so a busy machine changes no verdict; the wall clock catches a sleeping worker.
 WALL_CLOCK_FACTOR = 4
+# A worker keeps a copy of every inherited page that it touches, so it is replaced after this many requests.
+REQUESTS_PER_WORKER = 1000
 OUT_OF_MEMORY = "the check ran out of memory (limit: 1 GB)"
 
 
@@ -83,7 +85,7 @@ class Worker:
 
     def __init__(self, serve: Callable[[Any], Any], seconds: float, others: Sequence[Worker]) -> None:
         self.seconds = seconds
-        self.index = 0
+        self.index = self.asked = 0
         self.deadline = 0.0
         request_reader, request_writer = os.pipe()
         answer_reader, answer_writer = os.pipe()
@@ -113,7 +115,7 @@ class Worker:
             os._exit(0)
 
     def ask(self, index: int, request: object) -> None:
-        self.index = index
+        self.index, self.asked = index, self.asked + 1
         self.deadline = time.monotonic() + WALL_CLOCK_FACTOR * self.seconds
         with suppress(BrokenPipeError):  # its death shows when the answer is read
             self.requests.write(pickle.dumps(request))
@@ -178,7 +180,8 @@ class Pool[Request, Answer]:
             answer: Answer | Failure = pickle.load(worker.answers)
         except EOFError, pickle.UnpicklingError:
             return self.discard(worker, overdue=False)
-        if isinstance(answer, Failure):  # its caches may be full, or half updated
+        # After a failure its caches may be full, or half updated.
+        if isinstance(answer, Failure) or worker.asked == REQUESTS_PER_WORKER:
             self.discard(worker, overdue=False)
         return answer
 

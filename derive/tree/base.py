@@ -41,6 +41,7 @@ class Expr:
     span: Span | None = field(default=None, kw_only=True)
     shape: Shape = field(init=False)
     parts: tuple[Any, ...] = field(init=False)
+    _hash: int = field(init=False)
     scoped: ClassVar[tuple[str, ...]] = ()
 
     def checked_shape(self) -> Shape:
@@ -50,10 +51,10 @@ class Expr:
         raise AttributeError("a tree cannot be changed")
 
     def __hash__(self) -> int:
-        return self.__dict__["_hash"]  # type: ignore[no-any-return]
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is type(self) and hash(other) == hash(self) and self.parts == other.parts)
+        return self is other or (type(other) is type(self) and other._hash == self._hash and self.parts == other.parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Hashes of strings differ between processes, so the cached one must not travel.

@@ -78,6 +78,12 @@ def test_a_run_that_lasts_uses_every_worker_and_leaves_none():
 
 
 @needs_fork
+def test_a_worker_is_replaced_before_it_grows_large(monkeypatch):
+    monkeypatch.setattr("derive.run.pool.REQUESTS_PER_WORKER", 2)
+    assert len(set(served(lambda _: os.getpid(), range(5), jobs=1))) == 3
+
+
+@needs_fork
 def test_one_job_means_one_worker():
     assert len(set(served(lambda _: time.sleep(0.05) or os.getpid(), range(4), jobs=1))) == 1
 
