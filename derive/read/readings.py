@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from derive.document.events import FormulaError
 from derive.model.claims import Goal, Reading, Variable
 from derive.read.facts import as_call, is_variable
+from derive.read.far_fetched import refuse_far_fetched
 from derive.read.meaning.calls import ORDER_OF
 from derive.read.meaning.chance import events, is_density, law_parts, law_value, split_conditions
 from derive.read.meaning.expressions import Reader
@@ -16,7 +17,7 @@ from derive.read.meaning.sizes import Firmness, is_unknown
 from derive.read.scope import CORRELATED, INDEPENDENT, Entry, keys_in
 from derive.read.syntax import Kind, Syntax, run
 from derive.read.usage import density_points
-from derive.read.vocabulary import SIGNS, is_constant_word, needs_square
+from derive.read.vocabulary import SIGNS, is_constant_word
 from derive.tree import (
     LOEWNER_ORDERS,
     ONE,
@@ -86,8 +87,7 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
                 [changed(relation, change) for relation in group]
                 for group in (relations, premises, [*assumptions, *moments])
             )
-        _require_tall(reader, loose)
-        _require_matrices(reader, loose)
+        refuse_far_fetched(reader, loose, (step.left, step.right))
     except ShapeError as error:
         misfit = re.sub(r"\?\d+", lambda found: _unknown_name(reader, found[0]), str(error))
         return Attempt(Reading(misfit=misfit, span=error.span), reader, reader.undeclared)
@@ -106,23 +106,6 @@ def attempt(step: Step, setting: Setting, choices: Mapping[str, int]) -> Attempt
     variables = _variables(reader, relations, loose)
     inferred = (*dict.fromkeys(variable.declaration for variable in variables), *_choices(reader))
     return Attempt(Reading(tuple(goals), inferred=inferred, variables=variables), reader, loose)
-
-
-def _require_tall(reader: Reader, loose: frozenset[str]) -> None:
-    """A square design matrix would make many a slip true."""
-    for key in sorted(loose & reader.symbols.keys() & reader.usage.tall) if loose else ():
-        shape, stated = reader.fit(reader.symbols[key]).shape, reader.inferred.get(key, Entry())
-        unsaid = stated.sizes is None and stated.form != "square" and not needs_square(stated.properties)
-        if unsaid and shape.is_square and shape != SCALAR:
-            raise ShapeError(f"the shapes fit only if {key} is square", reader.symbols[key].span)
-
-
-def _require_matrices(reader: Reader, loose: frozenset[str]) -> None:
-    """Nobody transposes a number, and as one it would make many a slip true."""
-    for key, value in reader.transposed.items() if loose else ():
-        entry = reader.scope.entries.get(key, Entry())
-        if reader.fit(value).shape == SCALAR and not entry.declared and entry.sizes is None:
-            raise FormulaError(f"the shapes fit only if {key} is a scalar", value.span)
 
 
 def _lone_opaque(relation: Relation) -> Opaque | None:

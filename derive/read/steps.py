@@ -23,7 +23,7 @@ lazy from derive.read.rounding import loose_readings
 MAX_READINGS = 16
 SHORTEST_NEAR_MISS = 8  # parts: a shorter statement can be one symbol from a truth by chance
 FORWARDS = "\\Rightarrow"
-_ALWAYS_PROVISOS = ("capitals", "rows", "scale", "varying", "dependence")
+_ALWAYS_PROVISOS = ("capitals", "rows", "scale", "scale of a normal", "two", "varying", "dependence")
 _COMMA_IN_NUMBER = re.compile(r"(?<![_^])\d(?:,\d{3}|\{,\}\d)")
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _ALIGNMENT = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|\\\\(?:\[[^\]]*\])?|(?<!\\)&", re.DOTALL)

@@ -57,3 +57,8 @@ def test_decimals_are_exact_in_a_formula_alone_and_beside_declarations():
 @pytest.mark.parametrize("formula", ["10,000 / 2 = 5000", r"2 \cdot 5000 = 10,000", r"0{,}5 \cdot 2 = 1"])
 def test_a_number_with_a_comma_is_not_half_read(formula):
     assert formula_outcomes(formula, []) == ["undecided"]
+
+
+def test_a_differential_is_not_read_as_a_factor():
+    assert page_outcomes(r"So $$q = d(x^2) = x \, dx$$") == ["undecided"]
+    assert page_outcomes(r"So $$q = d(d + 1) = d^2 + d$$") == ["holds"]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from derive.read.flow.prose import STRUCTURE, TRAITS
 
 _LOOSELY = re.compile(
-    r"(?i)\b(?:drop|ignor|omit|neglect|discard|approximat)\w*|\b(?:up to|(?:first|second|leading)[ -]order|modulo)\b"
+    r"(?i)\b(?:drop|ignor|omit|neglect|discard|approximat)\w*|\b(?:up to|(?:first|second|leading)[ -]order|modulo)\b|"
+    r"\b(?:for (?:large|small)|(?:large|small) enough|sufficiently|in the limit)\b"
 )
 # Rules of algebra and calculus, which add no assumption.
 _RULES = (

@@ -7,7 +7,7 @@ from derive.read.meaning.interpreter import Interpreter, NotUnderstood
 from derive.read.meaning.sizes import Firmness
 from derive.read.scope import call_key, function_key, is_model_body, is_name
 from derive.read.syntax import Kind, Syntax
-from derive.read.vocabulary import GREEK, LAWS, SIGNS, letter_of, plain, spelling
+from derive.read.vocabulary import GREEK, LAWS, SIGNS, is_capital, letter_of, plain, spelling
 from derive.tree import (
     SCALAR,
     Average,
@@ -18,6 +18,7 @@ from derive.tree import (
     Law,
     LawKind,
     Number,
+    Power,
     Probability,
     Quotient,
     Relation,
@@ -110,6 +111,8 @@ def build_law(ctx: Interpreter, kind: LawKind, written: Sequence[Syntax]) -> Law
     values = [ctx.value(parameter) for parameter in written]
     if kind in (LawKind.NORMAL, LawKind.MOMENTS, LawKind.MATRIX_NORMAL):
         spreads = [ctx.square(_free_zero(ctx, value)) for value in values[1:]]
+        if kind is LawKind.NORMAL and not ctx.scope.has_declarations:
+            spreads = [_variance(ctx, written[1], spreads[0])]
         shape = Shape(spreads[0].shape.rows, spreads[1].shape.rows if spreads[1:] else SCALAR.columns)
         values = [ctx.shaped(values[0], shape), *spreads]
     elif kind is LawKind.WISHART:
@@ -125,6 +128,14 @@ def build_law(ctx: Interpreter, kind: LawKind, written: Sequence[Syntax]) -> Law
     ):
         values[-1] = Quotient(number(1), values[-1])
     return Law(kind, tuple(map(ctx.fit, values)))
+
+
+def _variance(ctx: Interpreter, written: Syntax, value: Expr) -> Expr:
+    """Authors also give a normal law by its standard deviation or its precision."""
+    plain = written.kind in (Kind.NAME, Kind.NUMBER, Kind.SUB) and written.key != "1" and not is_capital(written.key)
+    meanings = (f"the second parameter is a {meaning}" for meaning in ("standard deviation", "precision"))
+    way = ctx.choose("scale of a normal", "", *meanings, weak=True) if plain else 0
+    return Power(value, number(2 if way == 1 else -1)) if way else value
 
 
 def _free_zero(ctx: Interpreter, value: Expr) -> Expr:

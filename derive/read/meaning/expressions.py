@@ -284,6 +284,9 @@ class Reader(Interpreter):
             ):
                 return Norm(operand)
             return Norm(operand, NormKind.FROBENIUS)
+        guessed_matrix = script.key == "2" and not operand.shape.is_vector and not self.scope.has_declarations
+        if guessed_matrix and self.choose("two", "", "the 2-norm of a matrix is that of its entries", weak=True):
+            return Norm(operand, NormKind.FROBENIUS)
         if script.key in _NORMS and not (script.key == "F" and operand.shape.is_column and self.knows("F")):
             return Norm(operand, _NORMS[script.key])
         weight = self.value(script)
