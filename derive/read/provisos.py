@@ -120,10 +120,11 @@ def _with_orthonormal_families(reading: Reading, symbols: Sequence[Symbol]) -> I
 
 
 def _with_zero_means(reading: Reading, arbitrary: Sequence[Symbol]) -> Iterator[Reading]:
+    """Only where the right side has none: otherwise this would excuse every slip in a term with a mean."""
     means: list[Expr] = [expectation(s) for s in arbitrary if not _is_sample(s, reading)]
     named = (node for node in walk(reading.goals[0].relation) if isinstance(node, Named) and not node.random)
     means += dict.fromkeys(node for node in named if vocabulary.SAMPLE_MEAN.match(node.name))
-    if means:
+    if means and set(means).isdisjoint(walk(reading.goals[0].relation.right)):
         yield _assuming(reading, [Relation(Sign.EQUAL, mean, zero(mean.shape)) for mean in means], "the means are 0")
 
 

@@ -39,6 +39,14 @@ def test_a_reason_does_not_excuse_declared_names():
     assert page_outcomes(text) == ["refuted"]
 
 
+@pytest.mark.parametrize(
+    "step",
+    ["Var(X) = E[X^2] + E[X]^2", r"\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 + n \bar x^2"],
+)
+def test_zero_means_do_not_excuse_a_slip_in_the_term_of_a_mean(step):
+    assert page_outcomes(f"So $$q = {step}$$") == ["refuted"]
+
+
 def test_a_dropped_term_is_named():
     (result,) = results_of(page(r"So $$q = a^T a + 2 a^T b + b^T b = a^T a + b^T b$$"))
     assert result.reason == r"it fails as read, but 2 a^\top b may be 0"

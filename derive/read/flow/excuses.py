@@ -17,7 +17,7 @@ _RULES = (
 )
 _REASON = re.compile(
     r"(?i)\b(?:since|because|us(?:es|ing)|(?<!e[dn] )by(?! ⟦)|under|due to|thanks to) "
-    rf"(?!⟦\d+⟧ ?(?:[,:]|and |we |$)|\(|eq|{_RULES})|"
+    rf"(?!⟦\d+⟧ ?(?:[,:]|and |we |$)|the fact that ⟦|\(|eq|{_RULES})|"
     r"\b(?:vanish\w*|orthogonal\w*|orthonormal\w*|in th(?:e|is)(?: \w+){0,2} case)\b|^[^⟦]* (?:is|are) [^⟦]*, so\b"
 )
 # What these say can be worth exactly one symbol.
