@@ -70,3 +70,8 @@ def test_a_number_with_a_comma_is_not_half_read(formula):
 def test_a_differential_is_not_read_as_a_factor():
     assert page_outcomes(r"So $$q = d(x^2) = x \, dx$$") == ["undecided"]
     assert page_outcomes(r"So $$q = d(d + 1) = d^2 + d$$") == ["holds"]
+
+
+def test_words_far_from_a_step_are_no_excuse():
+    text = "Ignoring constants " + "and going on " * 50 + r"$$q = (a + b)^T (a + b) = a^T a + b^T b$$"
+    assert page_outcomes(text) == ["refuted"]

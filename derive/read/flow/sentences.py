@@ -11,6 +11,7 @@ from derive.read.formulas import ParsedFormula, parse_formula
 
 OPEN, CLOSE = "⟦", "⟧"
 SLOT = re.compile(OPEN + r"(\d+)" + CLOSE)
+NEARBY = 500  # characters: words further from a formula are not about it
 _ABBREVIATIONS = (r"i\.e", r"e\.g", r"s\.t", r"\.i\.d", r"w\.r\.t", r"\b[Ee]q", r"\b[Ee]qs", r"\bcf", r"\bFig")
 _END = re.compile("[.?!]" + "".join(rf"(?<!{short}\.)" for short in _ABBREVIATIONS) + r"(?=\s+[^a-z\s]|\s*$)")
 
@@ -25,10 +26,14 @@ class Sentence(NamedTuple):
 
     def around(self, place: int) -> str:
         """The text on both sides of a formula, up to the next displays."""
-        displays = [k for k, parsed in enumerate(self.formulas) if parsed.formula.display and k != place]
-        before, after = max((k for k in displays if k < place), default=-1), [k for k in displays if k > place]
-        text = self.text.rpartition(f"{OPEN}{before}{CLOSE}")[2]
-        return text.partition(f"{OPEN}{after[0]}{CLOSE}")[0] if after else text
+        here = self.text.find(f"{OPEN}{place}{CLOSE}")
+        start, end = max(0, here - NEARBY), here + NEARBY
+        for slot in SLOT.finditer(self.text, start, end):
+            if self.formulas[int(slot[1])].formula.display and slot.start() > here:
+                return self.text[start : slot.start()]
+            if self.formulas[int(slot[1])].formula.display and slot.start() < here:
+                start = slot.end()
+        return self.text[start:end]
 
 
 Piece = Sentence | Directive | Break | Note
@@ -43,7 +48,7 @@ def sentences(events: Sequence[Event]) -> Iterator[Piece]:
             yield piece
         elif piece.formulas:
             before, after = (
-                text if len(text) < 500 and re.search("[a-z]", text) else "" for text in texts[place : place + 3 : 2]
+                text if len(text) < NEARBY and re.search("[a-z]", text) else "" for text in texts[place : place + 3 : 2]
             )
             yield piece._replace(before=before, after=after)
 
