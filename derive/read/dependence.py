@@ -2,22 +2,32 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import inf
 
 from derive.read import vocabulary
 from derive.read.meaning.interpreter import Interpreter
-from derive.read.scope import CORRELATED, INDEPENDENT, Entry
+from derive.read.scope import CORRELATED, INDEPENDENT, INDEPENDENT_UP_TO, Entry
 from derive.tree import (
     SCALAR,
+    Average,
     Covariance,
     Expr,
     Filled,
     Law,
     LawKind,
+    Named,
+    Negation,
+    Number,
+    Power,
+    Product,
     Property,
+    Quotient,
     Relation,
     Shape,
     Sign,
+    Sum,
     Symbol,
+    Transpose,
     covariance,
     expectation,
     size_symbol,
@@ -38,8 +48,10 @@ def stated_dependence(reader: Interpreter, relations: Sequence[Relation]) -> tup
     names = _names(symbols)
     if len(names) < 2:
         return {}, []
-    correlated = any(len(names & group) > 1 for group in _groups(reader, CORRELATED))
-    independent = _groups(reader, INDEPENDENT)
+    correlated = any(len(names.intersection(group)) > 1 for group in _groups(reader, CORRELATED))
+    independent = [set(group) for group in _groups(reader, INDEPENDENT)]
+    for order, sign in INDEPENDENT_UP_TO.items():
+        independent += [set(group) for group in _groups(reader, sign) if _joint_order(nodes, group[0]) <= order]
     if not correlated and any(names <= group for group in independent):
         return {s: _with_unknown_moments(s) for s in symbols if _kind(s) is LawKind.ANY and s.shape.is_column}, []
     mentioned = {parent for symbol in symbols if symbol.law for parent in symbol.law.random}
@@ -80,9 +92,37 @@ def _kind(symbol: Symbol) -> LawKind | None:
     return symbol.law.kind if isinstance(symbol.law, Law) else None
 
 
-def _groups(reader: Interpreter, sign: str) -> list[set[str]]:
+def _groups(reader: Interpreter, sign: str) -> list[list[str]]:
     said = (assumption.relation for assumption in reader.scope.assumptions if assumption.relation.text == sign)
-    return [{name.key for name in relation.children[0].children} for relation in said]
+    return [[name.key for name in relation.children[0].children] for relation in said]
+
+
+def _joint_order(nodes: Sequence[Expr], name: str) -> float:
+    """The highest moment of a name that is taken together with other random names."""
+    joint = (node for node in nodes if isinstance(node, Average) and _names(node.over) - {name})
+    return max((_order_in(average, name) for average in joint), default=0)
+
+
+def _order_in(average: Average, name: str) -> float:
+    first, last = (_degree(operand, name) for operand in (average.operands[0], average.operands[-1]))
+    return first + last if isinstance(average, Covariance) else first
+
+
+def _degree(node: Expr, name: str) -> float:
+    if name not in _names(node.random):
+        return 0
+    match node:
+        case Symbol():
+            return 1
+        case Product(factors):
+            return sum(_degree(factor, name) for factor in factors)
+        case Power(base, Number(exponent)) if exponent > 0 and exponent.denominator == 1:
+            return int(exponent) * _degree(base, name)
+        case Quotient(top, bottom) if not _degree(bottom, name):
+            return _degree(top, name)
+        case Sum() | Negation() | Transpose() | Named():
+            return max(_degree(child, name) for child in node.children)
+    return inf
 
 
 def _is_customary(symbol: Symbol, symbols: Sequence[Symbol], independent: Sequence[set[str]]) -> bool:

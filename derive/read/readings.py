@@ -14,7 +14,7 @@ from derive.read.meaning.expressions import Reader
 from derive.read.meaning.interpreter import Setting
 from derive.read.meaning.names import is_model
 from derive.read.meaning.sizes import Firmness, is_unknown
-from derive.read.scope import CORRELATED, INDEPENDENT, Entry, keys_in
+from derive.read.scope import CORRELATED, INDEPENDENT, INDEPENDENT_UP_TO, Entry, keys_in
 from derive.read.syntax import Kind, Syntax, run
 from derive.read.usage import density_points
 from derive.read.vocabulary import SIGNS, is_constant_word
@@ -247,7 +247,7 @@ def _assumptions(reader: Reader, step: Step) -> list[Relation]:
     found: list[Relation] = []
     touched: set[str] | None = None
     for assumption in reader.scope.assumptions:
-        if assumption.relation.text in (INDEPENDENT, CORRELATED):
+        if assumption.relation.text in (INDEPENDENT, CORRELATED, *INDEPENDENT_UP_TO.values()):
             continue
         if not assumption.declared:
             touched = touched or reader.scope.reachable(step.left, step.right) | reader.size_letters

@@ -11,6 +11,8 @@ from derive.tree import Expr, LawKind, Property
 INDEX_LETTERS = frozenset("ijkl")
 # The signs of assumptions whose left side lists the names that they relate.
 INDEPENDENT, CORRELATED = "\\perp", "\\not\\perp"
+# Only the first, or the first two, moments of the first name are free of the others.
+INDEPENDENT_UP_TO = {1: "\\perp_1", 2: "\\perp_2"}
 _INDICES = re.compile(r"[-+,:\dijklmnt]+")
 
 

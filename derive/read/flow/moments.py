@@ -5,7 +5,7 @@ from collections.abc import Callable
 from derive.read import vocabulary
 from derive.read.facts import described_law, is_running_index, unknown_moments
 from derive.read.flow.knowledge import Knowledge
-from derive.read.scope import INDEPENDENT, Entry, index_of, is_name, is_square_of_name, template_key
+from derive.read.scope import INDEPENDENT_UP_TO, Entry, index_of, is_name, is_square_of_name, template_key
 from derive.read.syntax import Kind, Syntax, bracketed, run
 from derive.read.vocabulary import AVERAGES, LETTER_AVERAGES, TRANSPOSES, spelling
 from derive.tree import LawKind, Property
@@ -23,7 +23,7 @@ def note_moment(knowledge: Knowledge, left: Syntax, value: Syntax, independent: 
     if (mean := vocabulary.SAMPLE_MEAN.fullmatch(name.key)) and knowledge.scope.has_sample(mean[1]):
         return False
     if given := left.items[1].children[1:]:
-        knowledge.relate(INDEPENDENT, [name, *given], passing=False)
+        knowledge.relate(INDEPENDENT_UP_TO[min(order, VARIANCE)], [name, *given], passing=False)
     keys = [name.children[0].key, template_key(name)] if index_of(name) and name.key not in entries else []
     if any(is_running_index(index_of(node)) for node in value.walk()) and is_running_index(index_of(name)):
         return False

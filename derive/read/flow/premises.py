@@ -12,10 +12,10 @@ from derive.read.flow.sentences import PREMISE_CUES, Cue
 from derive.read.meaning.chance import law_parts
 from derive.read.meaning.names import CONSTANTS, IDENTITIES
 from derive.read.reach import mentions
-from derive.read.scope import INDEX_LETTERS, Entry, index_of, is_name, names_in
+from derive.read.scope import CORRELATED, INDEX_LETTERS, Entry, index_of, is_model_body, is_name, names_in
 from derive.read.syntax import Syntax, relation
 from derive.read.usage import family_key
-from derive.read.vocabulary import SAMPLE_MEAN, TRANSPOSES
+from derive.read.vocabulary import CORRELATIONS, SAMPLE_MEAN, TRANSPOSES, spelling
 lazy from derive.read.flow.stated_laws import says_correlated, says_independent
 
 _UNCORRELATED = re.compile(r"independen|uncorrel|i\.i\.d|iid")
@@ -43,6 +43,18 @@ def note_family_condition(passage: Passage, spot: Spot) -> None:
         members = [name for name in names_in(spot.left) if is_running_index(index_of(name))]
         if not is_name(spot.left) and mentions(spot.left, set(INDEX_LETTERS)):
             passage.vague |= set(map(family_key, members))
+
+
+def note_joint_moment(passage: Passage, spot: Spot) -> None:
+    """Of names with laws of their own, a stated `Cov(X, Y)` or an assumed `E[XY]` says how they depend."""
+    operand = spot.left.items[-1]
+    is_moment = has_average(spot.left) or spelling(spot.left.items[0].core) in CORRELATIONS
+    if not is_moment or len(spot.chain.links) > 1 or spot.right.key in ZEROS or "|" in operand.marks:
+        return
+    covariance = operand.marks == (",",) and all(map(is_name, operand.children))
+    names = [name for name in names_in(operand) if not passage.entry(name.key).declared]
+    if covariance or spot.cue in PREMISE_CUES:
+        passage.knowledge.relate(CORRELATED, names, passing=spot.cue is Cue.CONDITION)
 
 
 def is_given(passage: Passage, spot: Spot) -> bool:
@@ -75,6 +87,10 @@ def law_role(passage: Passage, spot: Spot) -> Role | None:
         passage.unusable = f"it may rest on the law of {left.key}"
         passage.vague |= {name.key for name in names_in(left)} if spot.cue is Cue.ASSUMPTION else set()
         return Role.PREMISE
+    for name in names if spot.cue in (Cue.ASSUMPTION, Cue.NAMING) else ():
+        # The law of a model's data only restates the model.
+        if (definition := passage.entry(name.key).definition) is not None and not is_model_body(definition):
+            passage.knowledge.reintroduce(name)
     if any(_has_law(passage, spot, name, conditional) for name in names):
         return None
     for name in names:

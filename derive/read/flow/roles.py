@@ -14,6 +14,7 @@ from derive.read.flow.premises import (
     is_given,
     law_role,
     note_family_condition,
+    note_joint_moment,
     note_membership,
     only_computes,
 )
@@ -137,6 +138,8 @@ class Roles:
 
     def _link(self, spot: Spot, previous: tuple[Syntax, ...], part: Part) -> None:
         readable = not any(side.error for side in spot.sides)
+        if readable:
+            note_joint_moment(self.passage, spot)
         if readable and part.stepping and previous and spot.position == 0 and self._continues(spot, previous):
             self._solving_step(spot, previous)
             return

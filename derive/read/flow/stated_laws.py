@@ -24,6 +24,7 @@ _ALIKE = re.compile(r"\bi\. ?i\. ?d|\biid\b|identically distributed|random sampl
 _INDEPENDENT = re.compile(rf"(?<!linearly )(?<!conditionally )(?<!pairwise )\bindependent|{_ALIKE.pattern}")
 _CORRELATED = re.compile(
     r"(?<![-a-z])(?:(?:equi|auto)?correlat|dependent(?! var)|jointly|bivariate|exchangeable)|"
+    r"⟧ (?:,|and) ⟦\d+⟧ [^⟦]*\b(?:have|with) (?:a |the )?covariance(?! matri)|(?<!sample )covariance between|"
     r"not (?:\w+ )?independent|without replacement"
 )
 _FILLER = r"(?:(?!not |conditionally |linearly |pairwise |but )[-a-z.,]+ ){0,6}?"
@@ -32,6 +33,7 @@ _MUTUAL = re.compile(
     rf"(?:(?<!linearly )independent (?:random )?(?:variables|vectors)|independence of) {NAMES}"
 )
 _ONE_OF_ANOTHER = re.compile(rf"({NAMES}) {_FILLER}independent(?:ly)? (?:of|from) (?:the \w+ )?({NAMES})")
+_MADE_FROM = re.compile(rf"⟦\d+⟧ (?:is|be|equals) (?:(?!independent)[-a-z]+ ){{0,5}}?(?:of|from|minus|times) {NAMES}")
 _NORMAL = re.compile(r"(?<![-a-z])(?<!sub )(?<!log )(?<!inverse )(?<!truncated )(?:gaussian|normal(?:ly)?)\b")
 _MEAN = re.compile(r"zero[- ]mean|mean[- ]zero|cent(?:e?red)|(?:mean|expectation|expected value)(?: vector)? ⟦(\d+)⟧")
 _SPREAD = re.compile(r"unit variance|((?:co)?variance(?: matrix)?|standard deviation) ⟦(\d+)⟧")
@@ -61,9 +63,13 @@ class _Clause(NamedTuple):
 
 
 def note_stated_laws(knowledge: Knowledge, sentence: Sentence) -> None:
-    if len(sentence.text) > 2000 or not _CHANCE.search(sentence.text):
+    if len(sentence.text) > 2000:
         return
     text, expressions = spaced(sentence.text), [*map(lone_expression, sentence.formulas)]
+    for found in _MADE_FROM.finditer(text):
+        knowledge.relate(CORRELATED, _named(found[0], expressions), passing=is_conditional(text[: found.start()]))
+    if not _CHANCE.search(text):
+        return
     for start, slots, words in _predicates(text):
         # A formula with a relation says for itself what its name is.
         bare = [int(slot) for slot in SLOT.findall(slots) if not _gives_law(sentence, int(slot))]
