@@ -133,6 +133,12 @@ def dotted_family(syntax: Syntax) -> Family | None:
     return Family(member, last if counted else None)
 
 
+def listed_names(syntax: Syntax) -> list[Syntax]:
+    """The names in a list. With dots, also the `x_i` that it stands for."""
+    family = dotted_family(syntax)
+    return [*filter(is_variable, (*syntax.listed, *([family.member] if family else [])))]
+
+
 def unknown_moments(name: Syntax, scalar: bool = False) -> list[Syntax]:
     """Names for a mean and a covariance that are not stated."""
     letters = ("\\mu", "v" if scalar else "\\Sigma")

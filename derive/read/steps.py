@@ -111,7 +111,7 @@ def claim_of(pending: Pending) -> Claim:
         doubt, names = doubt_of(first, readings.step, pending.later or readings.step is not pending.step)
     excuse = ""
     if first.loose and not doubt:
-        excuse = pending.excuse or "".join(dropped_terms(goal.relation) for goal in first.reading.goals[:1])
+        excuse = pending.excuse or (dropped_terms(first.reading.goals[0].relation) if first.reading.goals else "")
     names = tuple(sorted(first.loose)) if excuse else names
     return replace(
         base,

@@ -18,11 +18,16 @@ from derive.prove.rules.theorems import Theorem
 from derive.prove.rules.world import Condition, World
 from derive.tree import OptimumKind, Property
 
+_POINTS = (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
+
+
+def _sense(kind: OptimumKind) -> Scalar:
+    return Scalar.of(1 if kind in (OptimumKind.MIN, OptimumKind.INF, OptimumKind.ARGMIN) else -1)
+
 
 def optimum(world: World, objective: Matrix, variable: Atom, properties: Property, kind: OptimumKind) -> Matrix:
     """The objective is defined for every value with these properties."""
-    sense = Scalar.of(1 if kind in (OptimumKind.MIN, OptimumKind.INF, OptimumKind.ARGMIN) else -1)
-    wants_point = kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
+    sense, wants_point = _sense(kind), kind in _POINTS
     cost = tidied(world, objective * sense)
     try:
         if variable.letter and properties is Property.NONE:
@@ -119,15 +124,12 @@ def _stationary_point(world: World, hessian: Matrix, start: Matrix) -> Matrix:
 
 def optimum_between(world: World, objective: Matrix, variable: Atom, edges: list[Scalar], kind: OptimumKind) -> Matrix:
     """Of a scalar that ranges over the interval where the edges, which are linear in it, are positive."""
-    sense = Scalar.of(1 if kind in (OptimumKind.MIN, OptimumKind.INF, OptimumKind.ARGMIN) else -1)
-    point = _of_scalar(
-        world, tidied(world, objective * sense), variable, world.is_positive(variable.value.scalar), False
-    )
+    cost = tidied(world, objective * _sense(kind))
+    point = _of_scalar(world, cost, variable, world.is_positive(variable.value.scalar), False)
     for edge in edges:
         world.need(edge.at({variable.code: point.scalar}), POSITIVE)
     world.cite(Theorem.CONVEX_MINIMUM)
-    wants_point = kind in (OptimumKind.ARGMIN, OptimumKind.ARGMAX)
-    return point if wants_point else substituted(world, objective, {variable.code: point}, True)
+    return point if kind in _POINTS else substituted(world, objective, {variable.code: point}, True)
 
 
 def _through_function(world: World, crossing: Scalar, variable: Atom, positive: bool) -> Matrix | None:

@@ -40,7 +40,6 @@ def note_moment(knowledge: Knowledge, left: Syntax, value: Syntax, independent: 
             return False
         filler = Syntax(Kind.NAME, (), value.span, "\\mathbf{1}" if order == MEAN else "I")
         name, value = name.children[0], value if value.key == "0" else run([bracketed(value), filler])
-        return _store(knowledge, name.key, name, order, value)
     return _store(knowledge, name.key, name, order, value)
 
 

@@ -3,7 +3,16 @@
 import re
 
 from derive.model.claims import Role
-from derive.read.facts import as_call, dotted_family, is_decorated, is_running_index, is_variable, membership, target_of
+from derive.read.facts import (
+    as_call,
+    dotted_family,
+    is_decorated,
+    is_running_index,
+    is_variable,
+    listed_names,
+    membership,
+    target_of,
+)
 from derive.read.flow.definitions import is_new_here
 from derive.read.flow.forms import ARROWS, ZEROS, has_average, has_derivative, is_range, sets_derivative_to_zero
 from derive.read.flow.moments import note_moment
@@ -23,8 +32,7 @@ _UNCORRELATED = re.compile(r"independen|uncorrel|i\.i\.d|iid")
 
 def note_membership(passage: Passage, spot: Spot) -> None:
     space = spot.right
-    family = dotted_family(spot.head)
-    for name in filter(is_variable, (*spot.head.listed, *([family.member] if family else []))):
+    for name in listed_names(spot.head):
         if (entry := membership(space)) is not None:
             passage.knowledge.describe(name, entry)
         elif space.text in ("(", "[") and space.marks == (",",):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.read import vocabulary
-from derive.read.facts import described_law, dotted_family, is_variable
+from derive.read.facts import described_law, is_variable, listed_names
 from derive.read.flow.sentences import SLOT, Sentence
 from derive.read.formulas import ParsedFormula
 from derive.read.meaning.names import split_shape
@@ -117,10 +117,8 @@ def descriptions(sentence: Sentence) -> Iterator[Description]:
         before = text[: found.start()] + " "
         indefinite = found.re is _BEFORE and _INDEFINITE.search(before + phrase) is not None
         for slot in SLOT.findall(slots):
-            listed = subject.listed if (subject := subjects[int(slot)]) else ()
-            family = dotted_family(subject) if subject else None
-            for name in (*listed, *([family.member] if family else [])):
-                if is_variable(name) and (entry := _described(name, phrase, sizes, found.re is _BEFORE)) != Entry():
+            for name in listed_names(subject) if (subject := subjects[int(slot)]) else ():
+                if (entry := _described(name, phrase, sizes, found.re is _BEFORE)) != Entry():
                     anew = re.search(r"\blet\s*$", before) is not None
                     unit = entry.form == "vector" and re.search(r"\bunit(?:[ -](?:norm|length))? vector", phrase)
                     yield Description(name, entry, is_conditional(before), anew, indefinite, bool(unit))

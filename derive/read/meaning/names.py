@@ -140,7 +140,7 @@ def shaped_law(ctx: Interpreter, key: str, entry: Entry) -> tuple[Shape, Expr | 
 
 
 def _seems_random(ctx: Interpreter, key: str) -> bool:
-    """Whether it is averaged somewhere. So is a parameter of a law, in a step such as `E(\\mu) = \\mu`."""
+    """Whether it is averaged somewhere. A parameter of a law stays fixed even so, as in `E(\\mu) = \\mu`."""
     estimate = ctx.averaging > 0 and key.startswith("\\hat")
     return (estimate or key in ctx.usage.random) and key not in ctx.scope.parameters()
 
